@@ -1,0 +1,40 @@
+/* The options of options.inc, as the library and the command both read them.
+ *
+ * This runs inside the user's process, possibly before main: it uses libc only, allocates nothing,
+ * keeps no state and needs little stack. */
+#ifndef CUDACHECK_COMMON_OPTIONS_H
+#define CUDACHECK_COMMON_OPTIONS_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum { OPTION_UNSET = -1 };
+enum { ON_ERROR_CONTINUE, ON_ERROR_EXIT, ON_ERROR_ABORT, ON_ERROR_TRAP, ON_ERROR_WAIT };
+enum { FORMAT_TEXT, FORMAT_JSON };
+
+typedef struct {
+#define OPTION_BOOLEAN(field, ...) bool field;
+#define OPTION_NUMBER(field, ...) int field;
+#define OPTION_CHOICE(field, ...) int field;
+#define OPTION_PATH(field, ...) char field[PATH_MAX];
+#include "common/options.inc"
+#undef OPTION_BOOLEAN
+#undef OPTION_NUMBER
+#undef OPTION_CHOICE
+#undef OPTION_PATH
+} Options;
+
+/* Receives one line of text, with no newline and no control codes. */
+typedef void LineSink(const char *line, void *context);
+
+void options_set_defaults(Options *options);
+
+/* Applies each CUDACHECK_* entry of `environment`. A wrong value or an unknown name changes nothing
+ * and sends `complain` one line that names it and the nearest right one. Returns how many did. */
+int options_read_environment(Options *options, char *const *environment, LineSink *complain,
+                             void *context);
+
+/* Sends `print` the help for every option, spelled as variables. */
+void options_describe_variables(LineSink *print, void *context);
+
+#endif

@@ -1,0 +1,22 @@
+/* Every option, declared once: the struct, both parsers and the help come from this list.
+ * The includer defines OPTION_BOOLEAN, OPTION_NUMBER, OPTION_CHOICE and OPTION_PATH. */
+
+/* (field, NAME, choices in the order of their enum with the default first, help) */
+OPTION_CHOICE(on_error, "ON_ERROR", "continue|exit|abort|trap|wait",
+              "what to do after an error is reported; wait pauses for a debugger")
+/* (field, NAME, lowest, highest, help); OPTION_UNSET by default */
+OPTION_NUMBER(exit_code, "EXIT_CODE", 0, 255,
+              "exit status of a run that had errors and would have exited 0")
+/* (field, NAME, help); empty by default */
+OPTION_PATH(log, "LOG", "append reports here, not to standard error; %p pid, %r rank, %h host")
+OPTION_CHOICE(format, "FORMAT", "text|json", "json is one versioned object a line")
+/* (field, NAME, default, help) */
+OPTION_BOOLEAN(leaks, "LEAKS", false, "report allocations still live at exit, grouped by site")
+OPTION_BOOLEAN(summary, "SUMMARY", false,
+               "print a closing line even for a clean run; on under the command")
+OPTION_BOOLEAN(show_all, "SHOW_ALL", false,
+               "also show, as warnings, failed calls that are normally kept quiet")
+OPTION_BOOLEAN(quarantine, "QUARANTINE", true,
+               "hold small freed blocks for a while, so that their addresses are not reused")
+OPTION_BOOLEAN(disable, "DISABLE", false, "do nothing at all")
+OPTION_BOOLEAN(help, "HELP", false, "print every option")

@@ -1,0 +1,9 @@
+#ifndef CUDACHECK_COMMON_VERSION_H
+#define CUDACHECK_COMMON_VERSION_H
+
+#define CUDACHECK_VERSION "0.1.0"
+
+/* The "version" member of every JSON record; see docs/json.md. */
+#define RECORD_FORMAT_VERSION 1
+
+#endif

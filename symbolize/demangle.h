@@ -1,0 +1,9 @@
+/* Turns a linker symbol into the name that its author wrote. */
+#ifndef CUDACHECK_SYMBOLIZE_DEMANGLE_H
+#define CUDACHECK_SYMBOLIZE_DEMANGLE_H
+
+/* Returns a string for the caller to free: a copy of `symbol` when it is not mangled, and NULL
+ * only when memory runs out. */
+char *demangle(const char *symbol);
+
+#endif
