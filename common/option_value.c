@@ -1,0 +1,111 @@
+#include "common/option_value.h"
+
+#include <string.h>
+
+/* In pairs, so that an odd index means true. */
+static const char BOOLEANS[] = "off|on|0|1|false|true|no|yes|n|y|f|t|disabled|enabled";
+
+static void *field_of(Options *options, const Option *option) {
+    return (char *)options + option->offset;
+}
+
+static void store(Options *options, const Option *option, int value) {
+    if (option->kind == OPTION_KIND_BOOLEAN)
+        *(bool *)field_of(options, option) = value != 0;
+    else
+        *(int *)field_of(options, option) = value;
+}
+
+void option_reset(Options *options, const Option *option) {
+    if (option->kind == OPTION_KIND_PATH)
+        *(char *)field_of(options, option) = '\0';
+    else
+        store(options, option, option->initial);
+}
+
+static bool set_from_list(Options *options, const Option *option, Word value, Message *problem) {
+    bool is_boolean = option->kind == OPTION_KIND_BOOLEAN;
+    const char *list = is_boolean ? BOOLEANS : option->choices;
+    int index = word_nearest_in_list(list, value);
+    if (word_matches(value, word_in_list(list, index))) {
+        store(options, option, is_boolean ? index % 2 : index);
+        return true;
+    }
+    message_add(problem, "expected ");
+    message_add(problem, is_boolean ? "on|off" : list);
+    message_add(problem, "; did you mean ");
+    message_add_word(problem, word_in_list(list, index));
+    message_add(problem, "?");
+    return false;
+}
+
+static bool parse_number(Word value, int highest, int *number) {
+    size_t first = value.length > 1 && value.start[0] == '+';
+    long long total = 0;
+    for (size_t i = first; i < value.length; i++) {
+        if (value.start[i] < '0' || value.start[i] > '9')
+            return false;
+        total = total * 10 + (value.start[i] - '0');
+        if (total > highest)
+            return false;
+    }
+    *number = (int)total;
+    return true;
+}
+
+static bool set_number(Options *options, const Option *option, Word value, Message *problem) {
+    int number = 0;
+    if (parse_number(value, option->highest, &number) && number >= option->lowest) {
+        store(options, option, number);
+        return true;
+    }
+    message_add(problem, "expected a whole number from ");
+    message_add_number(problem, option->lowest);
+    message_add(problem, " to ");
+    message_add_number(problem, option->highest);
+    return false;
+}
+
+static bool check_percent_codes(Word path, Message *problem) {
+    for (size_t i = 0; i < path.length; i++) {
+        if (path.start[i] != '%')
+            continue;
+        size_t length = i + 1 < path.length ? 2 : 1;
+        if (length == 1 || !strchr("prh%", path.start[i + 1])) {
+            message_add(problem, "unknown code ");
+            message_add_word(problem, (Word){path.start + i, length});
+            message_add(problem, "; use %p (pid), %r (rank), %h (host) or %% (a percent sign)");
+            return false;
+        }
+        i++;
+    }
+    return true;
+}
+
+static bool set_path(Options *options, const Option *option, Word value, Message *problem) {
+    if (value.length >= PATH_MAX) {
+        message_add(problem, "a path holds at most ");
+        message_add_number(problem, PATH_MAX - 1);
+        message_add(problem, " bytes");
+        return false;
+    }
+    char *path = field_of(options, option);
+    if (path == options->log && !check_percent_codes(value, problem))
+        return false;
+    memcpy(path, value.start, value.length);
+    path[value.length] = '\0';
+    return true;
+}
+
+bool option_set(Options *options, const Option *option, Word value, OptionSpelling spelling,
+                Message *problem) {
+    option_spell(option, spelling, problem);
+    message_add(problem, "=");
+    message_add_input(problem, value);
+    message_add(problem, ": ");
+    if (option->kind == OPTION_KIND_PATH)
+        return set_path(options, option, value, problem);
+    if (option->kind == OPTION_KIND_NUMBER)
+        return set_number(options, option, value, problem);
+    return set_from_list(options, option, value, problem);
+}

@@ -1,0 +1,14 @@
+/* Reads the value of one option. */
+#ifndef CUDACHECK_COMMON_OPTION_VALUE_H
+#define CUDACHECK_COMMON_OPTION_VALUE_H
+
+#include "common/option_table.h"
+
+void option_reset(Options *options, const Option *option);
+
+/* Stores `value`, which is trimmed and not empty. A wrong one changes nothing: the result is false,
+ * and `problem` gets the option, the value and what would be right. */
+bool option_set(Options *options, const Option *option, Word value, OptionSpelling spelling,
+                Message *problem);
+
+#endif
