@@ -3,10 +3,40 @@
 BUILD ?= build
 DEPS ?= .deps
 
+$(foreach name,BUILD DEPS,$(if $(filter 1,$(words $($(name)))),, \
+    $(error $(name) must name one folder, with no space in it)))
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SUFFIXES:
+MAKEFLAGS += --no-print-directory
 
+include mk/config.mk
 include mk/build.mk
+include mk/package.mk
+include mk/develop.mk
 -include tests/sim/sim.mk
 -include samples/demo.mk
+
+define HELP
+These fetch nothing:
+  make              build $(BUILD)/libcudacheck.so and $(BUILD)/cudacheck
+  make install      copy them into PREFIX ($(PREFIX)), under DESTDIR if that is set
+  make uninstall    remove them from there
+  make clean        remove $(BUILD)
+
+These first fetch what they lack, with or without root:
+  make demo         show the reports for the buggy programs in samples/
+  make test         run the tests on the simulator; TESTS= and PYTEST_ARGS= narrow them
+  make test-gpu     run them on a GPU; PACKAGE=folder tests an unpacked package, with no fetch
+  make dist         pack a tarball that runs from any folder, back to glibc 2.17
+  make lint         run the formatters' checks, the linters and mypy; CHECKS= names some
+  make format       format the code
+  make api          write the table of CUDA functions again; api-check fails if it is stale
+  make bench        measure the cost of checking, on a GPU
+  make setup        only fetch, for all of these; setup-build fetches for plain make
+endef
+
+.PHONY: help
+help:
+	@:$(info $(HELP))

@@ -1,0 +1,74 @@
+# The targets that fetch what they need first. Each builds in a second run of make, which sees what
+# the set-up has brought.
+
+JOBS ?= $(shell nproc)
+IN_PARALLEL = $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: setup setup-build demo test test-gpu run-tests lint format api api-check bench
+setup:
+	@$(SETUP) build nvcc test runtimes portable api lint
+
+setup-build:
+	@$(SETUP) build
+
+demo:
+	@$(SETUP) build nvcc
+	@$(MAKE) -s $(IN_PARALLEL) all
+	@$(MAKE) -s $(IN_PARALLEL) run-demo
+
+test-gpu: export TEST_ON_GPU := 1
+test test-gpu:
+ifeq ($(PACKAGE),)
+	@$(SETUP) build nvcc test runtimes portable
+	@$(MAKE) -s $(IN_PARALLEL) all unit-tests sim dist
+else
+	@[ $@ = test-gpu ] || { echo "PACKAGE goes with make test-gpu" >&2; false; }
+	@[ -x $(call quote,$(PACKAGE))/bin/cudacheck ] || \
+	    { echo PACKAGE must name an unpacked package: there is no $(call quote,$(PACKAGE))/bin/cudacheck >&2; false; }
+endif
+	@$(MAKE) run-tests
+
+# Tests link programs of their own against libdwarf: the build's, and one with the other API.
+runnable_libs = $(call private_libs,$(1)) -Wl,--disable-new-dtags,-rpath,$(DEPS_WORD)/$(1)/lib -ldwarf
+USES_OLD_LIBDWARF = $(and $(filter system,$(LIBRARIES_USED)),$(filter old,$(shell $(PROBE) libdwarf-api)))
+OTHER_LIBDWARF = $(notdir $(patsubst %/lib/libdwarf.so,%, \
+    $(wildcard $(DEPS)/$(if $(USES_OLD_LIBDWARF),libraries,old-libdwarf)/lib/libdwarf.so)))
+
+TEST_BUILD_DIR = $(call absolute,$(or $(PACKAGE),$(BUILD)))
+TEST_RUNTIMES_DIR = $(DEPS_PATH)/cuda
+TEST_DEPS_DIR = $(DEPS_PATH)
+OTHER_LIBDWARF_CFLAGS = $(foreach folder,$(OTHER_LIBDWARF),$(call private_cflags,$(folder)))
+OTHER_LIBDWARF_LIBS = $(foreach folder,$(OTHER_LIBDWARF),$(call runnable_libs,$(folder)))
+TEST_PYTHON = $(if $(wildcard $(VENV)/pytest),$(VENV)/python,python3)
+TESTS ?= $(if $(PACKAGE),tests/e2e,tests)
+
+run-tests:
+	@$(call assignments,TEST_BUILD_DIR TEST_RUNTIMES_DIR TEST_DEPS_DIR LIBDWARF_CFLAGS \
+	    OTHER_LIBDWARF_CFLAGS OTHER_LIBDWARF_LIBS) \
+	LIBDWARF_LIBS=$(call quote,$(if $(BUNDLED),$(call runnable_libs,libraries),$(LIBDWARF_LIBS))) \
+	    $(TEST_PYTHON) -m pytest -q -n $(JOBS) $(TESTS) $(PYTEST_ARGS)
+
+LINT = $(call assignments,DEPS JOBS) C_FLAGS=$(call quote,$(PROJECT_CFLAGS) $(COMMAND_CFLAGS)) \
+    $(VENV)/python scripts/lint.py
+
+.PHONY: run-lint
+lint:
+	@$(SETUP) build runtimes lint
+	@$(MAKE) run-lint
+
+run-lint:
+	@$(LINT) $(CHECKS)
+
+format:
+	@$(SETUP) lint
+	@$(LINT) --fix
+
+api api-check:
+	@$(SETUP) api runtimes
+	$(VENV)/python scripts/generate_api.py $(if $(filter api-check,$@),--check) $(DEPS)/cuda/*/include
+
+# The user's Python comes first here, since it may have PyTorch.
+bench:
+	@$(SETUP) build nvcc
+	@$(MAKE) -s $(IN_PARALLEL) all
+	$(call assignments,TEST_BUILD_DIR) $(or $(PYTHON),python3) bench/run.py $(BENCH_ARGS)

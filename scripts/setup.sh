@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Fetches what this machine lacks. Root gets the system's packages where it has them; all else goes
+# into $DEPS (default .deps). A part that is already there costs nothing and prints nothing.
+#
+#   setup.sh PART...
+#
+#   build      a C and C++ compiler, libunwind, libdwarf and jansson
+#   nvcc       the CUDA compiler and headers
+#   test       pytest, pkg-config and a libdwarf with the API that the build does not use
+#   runtimes   headers and runtimes of several CUDA releases
+#   api        libclang, for scripts/generate_api.py
+#   portable   GCC 8, glibc 2.17 and the libraries that `make dist` bundles
+#   lint       clang-format, clang-tidy, ruff and mypy
+#   clang      the clang compiler
+set -euo pipefail
+
+SCRIPTS=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "${DEPS:=$SCRIPTS/../.deps}"
+DEPS=$(cd "$DEPS" && pwd)
+PATH=$DEPS/toolkit/bin:$DEPS/compiler/bin:$PATH:$DEPS/tools/bin
+
+# shellcheck source-path=SCRIPTDIR
+source "$SCRIPTS/setup/common.sh"
+source "$SCRIPTS/setup/python.sh"
+source "$SCRIPTS/setup/conda.sh"
+source "$SCRIPTS/setup/libraries.sh"
+source "$SCRIPTS/setup/cuda.sh"
+
+set_up() {
+    case $1 in
+    build)
+        set_up_compiler
+        set_up_libraries
+        ;;
+    nvcc) set_up_nvcc ;;
+    test)
+        python_tools pytest pytest==9.2.0 pytest-xdist==3.9.0
+        set_up_tool pkg-config pkg-config=0.29.2
+        set_up_other_libdwarf
+        ;;
+    runtimes) set_up_runtimes ;;
+    api) python_tools libclang libclang==18.1.1 ;;
+    portable) set_up_portable_toolchain ;;
+    lint) python_tools lint clang-format==14.0.6 clang-tidy==14.0.6 ruff==0.17.8 mypy==2.5.0 ;;
+    clang) set_up_tool clang clang=18 ;;
+    *) fail "no part is called '$1'; the top of $0 lists them" ;;
+    esac
+}
+
+[ "$(uname -sm)" = "Linux x86_64" ] || fail "cudacheck needs Linux on x86-64, not $(uname -sm)"
+
+# Two runs of make may share one $DEPS.
+exec 9>"$DEPS/lock"
+if have flock && ! flock --nonblock 9; then
+    say "waiting for another set-up in $DEPS"
+    flock 9 || say "this file system has no locks; going on without one"
+fi
+
+SCRATCH=$DEPS/scratch.$$
+trap 'finish $?' EXIT
+for part; do
+    set_up "$part"
+done
