@@ -1,0 +1,127 @@
+#include "symbolize/symbolize.h"
+
+#include "symbolize/debug_file.h"
+#include "symbolize/demangle.h"
+#include "symbolize/symbols.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct Binary {
+    Binary *next;
+    Symbolizer *owner;
+    char *path;       /* as the caller gave it */
+    ElfFile *file;    /* the debug file itself, when the binary is gone */
+    ElfFile *debug;   /* NULL when there is no separate debug file */
+    bool loaded;
+    Symbols symbols;
+};
+
+struct Symbolizer {
+    Binary *binaries;
+    void *strings; /* a tsearch tree */
+};
+
+Symbolizer *symbolizer_create(void) {
+    return calloc(1, sizeof(Symbolizer));
+}
+
+static void binary_destroy(Binary *binary) {
+    symbols_free(&binary->symbols);
+    elf_file_close(binary->debug);
+    elf_file_close(binary->file);
+    free(binary->path);
+    free(binary);
+}
+
+void symbolizer_destroy(Symbolizer *symbolizer) {
+    if (!symbolizer)
+        return;
+    while (symbolizer->binaries) {
+        Binary *binary = symbolizer->binaries;
+        symbolizer->binaries = binary->next;
+        binary_destroy(binary);
+    }
+    tdestroy(symbolizer->strings, free);
+    free(symbolizer);
+}
+
+static int compare_strings(const void *left, const void *right) {
+    return strcmp(left, right);
+}
+
+/* Takes over `text`, and returns the one lasting copy of it. */
+static const char *keep_string(Symbolizer *symbolizer, char *text) {
+    char **kept = text ? tsearch(text, &symbolizer->strings, compare_strings) : NULL;
+    if (!kept || *kept != text)
+        free(text);
+    return kept ? *kept : NULL;
+}
+
+static bool is_build(const ElfFile *file, const char *build_id) {
+    return !build_id || (file->build_id && strcasecmp(file->build_id, build_id) == 0);
+}
+
+static bool is_overwritten(const Binary *binary) {
+    return elf_file_overwritten(binary->file) ||
+           (binary->debug && elf_file_overwritten(binary->debug));
+}
+
+static ElfFile *open_build(const char *path, const char *build_id) {
+    ElfFile *file = elf_file_open(path);
+    if (file && is_build(file, build_id))
+        return file;
+    elf_file_close(file);
+    return debug_file_by_build_id(build_id);
+}
+
+Binary *symbolizer_open(Symbolizer *symbolizer, const char *path, const char *build_id) {
+    if (!path)
+        path = "";
+    if (build_id && !build_id[0])
+        build_id = NULL;
+    for (Binary *known = symbolizer->binaries; known; known = known->next)
+        if (strcmp(known->path, path) == 0 && is_build(known->file, build_id) &&
+            !is_overwritten(known))
+            return known;
+
+    Binary *binary = calloc(1, sizeof *binary);
+    if (!binary)
+        return NULL;
+    binary->path = strdup(path);
+    binary->file = open_build(path, build_id);
+    if (!binary->path || !binary->file) {
+        binary_destroy(binary);
+        return NULL;
+    }
+    binary->owner = symbolizer;
+    binary->next = symbolizer->binaries;
+    symbolizer->binaries = binary;
+    return binary;
+}
+
+const char *binary_build_id(const Binary *binary) {
+    return binary->file->build_id;
+}
+
+static void load(Binary *binary) {
+    binary->loaded = true;
+    binary->debug = debug_file_of(binary->file);
+    if (!symbols_read(&binary->symbols, binary->debug, SHT_SYMTAB) &&
+        !symbols_read(&binary->symbols, binary->file, SHT_SYMTAB))
+        symbols_read(&binary->symbols, binary->file, SHT_DYNSYM);
+}
+
+size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, size_t capacity) {
+    if (!capacity || is_overwritten(binary))
+        return 0;
+    if (!binary->loaded)
+        load(binary);
+    const char *symbol = symbols_find(&binary->symbols, address);
+    if (!symbol)
+        return 0;
+    frames[0] = (SourceFrame){.function = keep_string(binary->owner, demangle(symbol))};
+    return 1;
+}
