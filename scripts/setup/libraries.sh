@@ -78,7 +78,10 @@ fill_portable_toolchain() {
     conda_create "$@"
     # This file would write the toolchain's own path into each program, as a run path.
     rm -f "$1"/lib/gcc/*/8.*/specs
-    copy_licences "$1" libstdcxx-devel_linux-64 "$1/licenses/libstdc++"
+    # libstdc++ comes with its exception to the GPL, but not with the GPL itself.
+    copy_licences "$1" binutils_impl_linux-64 "$SCRATCH/gpl"
+    install -D -m 644 -t "$1/licenses/libstdc++-14.3.0" "$SCRATCH/gpl/COPYING3" \
+        "$1/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION"
 }
 
 # The newer libstdc++ is there for its demangler, which knows names that GCC 8's does not.

@@ -1,0 +1,1 @@
+"""Builds the library's table of CUDA functions from the toolkit's headers."""

@@ -1,0 +1,31 @@
+"""What every test shares: a neutral environment, and the folders that `make test` names."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+MAKE_VARIABLES = {"MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MFLAGS"}
+
+
+def pytest_configure():
+    """Keeps the developer's own options, and those of the make above us, out of the tests."""
+    for name in list(os.environ):
+        if name.startswith("CUDACHECK_") or name in MAKE_VARIABLES:
+            del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def project_root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build_folder():
+    return Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def deps_folder():
+    return Path(os.environ.get("TEST_DEPS_DIR", ROOT / ".deps")).resolve()
