@@ -1,0 +1,28 @@
+/* One flag of a command line: --name, --name=value or --name value. */
+#ifndef CUDACHECK_CLI_FLAG_H
+#define CUDACHECK_CLI_FLAG_H
+
+#include "common/option_table.h"
+
+typedef struct {
+    Word typed;        /* up to the equals sign */
+    Word name;         /* the same, without its dashes */
+    const char *value; /* NULL when there is no equals sign */
+} Flag;
+
+/* False for an argument that is no flag, such as "-" or "--". */
+bool flag_parse(const char *argument, Flag *flag);
+
+bool flag_is(const Flag *flag, const char *name);
+bool flag_asks_for_help(const Flag *flag);
+
+/* Makes sure that the flag has a value, taking the next of `*rest` if need be. Complains if not. */
+bool flag_take_value(Flag *flag, char ***rest);
+
+/* Stores the flag's value as that of `option`. Complains of a wrong one. */
+bool flag_set_option(const Flag *flag, const Option *option, Options *options);
+
+/* Complains of an unknown flag, and suggests `nearest`, which has no dashes in front. */
+void flag_reject(const Flag *flag, Word nearest);
+
+#endif

@@ -1,0 +1,134 @@
+#include "cli/helper.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/complain.h"
+#include "report/fingerprint.h"
+#include "report/missing_lines.h"
+#include "report/record.h"
+#include "report/render.h"
+#include "report/resolve.h"
+#include "report/schema.h"
+#include "report/text.h"
+
+typedef struct {
+    Binaries *binaries;
+    bool explained_missing_lines;
+} Helper;
+
+typedef struct {
+    uint64_t fingerprint;
+    char *bytes; /* the location, then the report */
+    size_t size;
+    size_t location_size;
+} Reply;
+
+static void close_inherited_files(void) {
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder) {
+        for (int fd = STDERR_FILENO + 1; fd < FD_SETSIZE; fd++)
+            close(fd);
+        return;
+    }
+    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != dirfd(folder))
+            close(fd);
+    }
+    closedir(folder);
+}
+
+/* A pipe held here would keep its reader waiting, and a Ctrl-C that the program survives must not
+ * end its helper. */
+static void leave_the_program(void) {
+    setsid();
+    close_inherited_files();
+    int null = open("/dev/null", O_WRONLY);
+    if (null > STDERR_FILENO) {
+        dup2(null, STDERR_FILENO);
+        close(null);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+static void write_text(Helper *helper, const Renderer *renderer, const json_t *finding) {
+    render_record(renderer, finding);
+    json_t *notice =
+        helper->explained_missing_lines ? NULL : missing_lines_notice(helper->binaries, finding);
+    if (notice) {
+        render_record(renderer, notice);
+        helper->explained_missing_lines = true;
+    }
+    json_decref(notice);
+}
+
+/* Relative paths, of modules and in debug information, start where the program is. When that
+ * folder is gone, absolute ones still work. */
+static bool follow_program(const char *directory) {
+    return directory && chdir(directory) == 0;
+}
+
+static bool compose(Helper *helper, json_t *finding, const json_t *style, Reply *reply) {
+    Renderer renderer = {.out = open_memstream(&reply->bytes, &reply->size),
+                         .directory = record_text(style, "directory"),
+                         .color = json_is_true(json_object_get(style, "color"))};
+    if (!renderer.out)
+        return false;
+    follow_program(renderer.directory);
+    resolve_finding(helper->binaries, finding);
+    reply->fingerprint = fingerprint_of(finding);
+    render_location(&renderer, finding, json_array_get(finding_stack(finding, 0), 0));
+    bool done = fflush(renderer.out) == 0;
+    reply->location_size = reply->size;
+    if (text_equals(record_text(style, "format"), "json"))
+        done &= record_write(finding, renderer.out);
+    else
+        write_text(helper, &renderer, finding);
+    return fclose(renderer.out) == 0 && done;
+}
+
+static void answer(Helper *helper, const char *line, size_t length) {
+    json_t *finding = json_loadb(line, length, 0, NULL);
+    json_t *style = json_incref(json_object_get(finding, "render"));
+    json_object_del(finding, "render");
+    Message problem = {0};
+    Reply reply = {0};
+    if (schema_check(finding, &problem) && record_is_finding(finding) &&
+        compose(helper, finding, style, &reply)) {
+        printf("%016" PRIx64 " %zu %zu\n", reply.fingerprint, reply.location_size,
+               reply.size - reply.location_size);
+        fwrite(reply.bytes, 1, reply.size, stdout);
+    } else {
+        puts("0000000000000000 0 0");
+    }
+    free(reply.bytes);
+    json_decref(style);
+    json_decref(finding);
+}
+
+int helper_main(void) {
+    if (isatty(STDIN_FILENO)) {
+        complain("the library starts the helper; to run a program of that name, use ./helper");
+        return EXIT_USAGE;
+    }
+    leave_the_program();
+    Helper helper = {.binaries = binaries_create()};
+    if (!helper.binaries)
+        return EXIT_FAILURE;
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length;
+    while (fflush(stdout) == 0 && (length = getline(&line, &capacity, stdin)) >= 0)
+        answer(&helper, line, (size_t)length);
+    free(line);
+    binaries_destroy(helper.binaries);
+    return EXIT_SUCCESS;
+}

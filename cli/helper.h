@@ -1,0 +1,14 @@
+/* `cudacheck helper`: words the library's findings, outside the checked process.
+ *
+ * A request is one line on standard input: a finding record of docs/json.md, plus
+ *     "render": {"format": "text" or "json", "color": boolean, "directory": the program's}
+ * The reply on standard output is the line
+ *     FINGERPRINT LOCATION_BYTES TEXT_BYTES
+ * in 16 hex digits and two decimals, then the location of frame #0, then the report, which ends in
+ * a newline. A request that cannot be served gets three zeros. The helper ends with its input. */
+#ifndef CUDACHECK_CLI_HELPER_H
+#define CUDACHECK_CLI_HELPER_H
+
+int helper_main(void);
+
+#endif

@@ -1,0 +1,12 @@
+#include "cli/helper.h"
+#include "cli/run.h"
+#include "report/text.h"
+
+int main(int argc, char **argv) {
+    /* One write for each line, so that those of several ranks do not mix. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    char **arguments = argc > 0 ? argv + 1 : argv;
+    if (text_equals(*arguments, "helper"))
+        return helper_main();
+    return run_main(arguments);
+}

@@ -1,0 +1,10 @@
+/* Arranges for the programs that this process starts to load the library. */
+#ifndef CUDACHECK_CLI_PRELOAD_H
+#define CUDACHECK_CLI_PRELOAD_H
+
+#include <stdbool.h>
+
+/* Adds the library beside the command, or in ../lib, to LD_PRELOAD. Complains when it cannot. */
+bool preload_library(void);
+
+#endif

@@ -1,0 +1,117 @@
+#include "cli/run.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/complain.h"
+#include "cli/flag.h"
+#include "cli/preload.h"
+#include "cli/supervise.h"
+#include "cli/usage.h"
+#include "report/text.h"
+
+/* The entry that gives the option a value, in any spelling; NULL when there is none. */
+static const char *entry_of(const Option *option) {
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (option_of_variable(*entry) == option &&
+            word_trim(word_of(strchr(*entry, '=') + 1)).length)
+            return *entry;
+    }
+    return NULL;
+}
+
+static bool unset_entry(const char *entry) {
+    char *name = strndup(entry, strcspn(entry, "="));
+    bool done = name && unsetenv(name) == 0;
+    free(name);
+    return done;
+}
+
+static bool export_option(const Option *option, const char *value) {
+    for (const char *entry = entry_of(option); entry && unset_entry(entry);)
+        entry = entry_of(option);
+    Message variable = {0};
+    option_spell(option, SPELL_AS_VARIABLE, &variable);
+    if (setenv(variable.text, value, 1) == 0)
+        return true;
+    complain("cannot set %s: %s", variable.text, strerror(errno));
+    return false;
+}
+
+/* The boolean that --no-NAME turns off, or NULL. */
+static const Option *negated_option(const Flag *flag) {
+    if (flag->value || strncasecmp(flag->name.start, "no", 2) != 0)
+        return NULL;
+    Word name = {flag->name.start + 2, flag->name.length - 2};
+    if (name.start[0] == '-' || name.start[0] == '_')
+        name = (Word){name.start + 1, name.length - 1};
+    const Option *option = option_named(name);
+    return option && option->kind == OPTION_KIND_BOOLEAN ? option : NULL;
+}
+
+static void reject_unknown(const Flag *flag) {
+    const Option *nearest = option_nearest(flag->name);
+    Message spelled = {0};
+    option_spell(nearest, SPELL_AS_FLAG, &spelled);
+    Word version = word_of("version");
+    bool is_version = flag_is(flag, "v") || word_distance(flag->name, version) <
+                                                word_distance(flag->name, word_of(nearest->name));
+    flag_reject(flag, is_version ? version : word_of(spelled.text + strlen("--")));
+}
+
+static bool export_flag(Flag *flag, char ***rest) {
+    const Option *option = negated_option(flag);
+    if (option)
+        return export_option(option, "off");
+    option = option_named(flag->name);
+    if (!option) {
+        reject_unknown(flag);
+        return false;
+    }
+    if (option->kind == OPTION_KIND_BOOLEAN && !flag->value)
+        return export_option(option, "on");
+    Options checked;
+    return flag_take_value(flag, rest) && flag_set_option(flag, option, &checked) &&
+           export_option(option, flag->value);
+}
+
+static void complain_of_variable(const char *line, void *context) {
+    (void)context;
+    complain("%s", line);
+}
+
+static int run(char **command) {
+    Options options;
+    options_set_defaults(&options);
+    if (options_read_environment(&options, environ, complain_of_variable, NULL))
+        return EXIT_USAGE;
+    if (!*command && options.help)
+        return usage_print_help();
+    if (!*command) {
+        complain("name a program to run, as in `cudacheck ./app`; see cudacheck --help");
+        return EXIT_USAGE;
+    }
+    if (options.disable)
+        return supervise(command);
+    const Option *summary = option_named(word_of("SUMMARY"));
+    if ((!entry_of(summary) && !export_option(summary, "on")) || !preload_library())
+        return EXIT_USAGE;
+    return supervise(command);
+}
+
+int run_main(char **arguments) {
+    Flag flag;
+    while (*arguments && flag_parse(*arguments, &flag)) {
+        arguments++;
+        if (flag_asks_for_help(&flag))
+            return usage_print_help();
+        if (flag_is(&flag, "version"))
+            return usage_print_version();
+        if (!export_flag(&flag, &arguments))
+            return EXIT_USAGE;
+    }
+    return run(text_equals(*arguments, "--") ? arguments + 1 : arguments);
+}

@@ -1,0 +1,40 @@
+#include "cli/usage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/option_table.h"
+#include "common/version.h"
+
+static void print_line(const char *line, void *context) {
+    fprintf(context, "%s\n", line);
+}
+
+static int finish(void) {
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int usage_print_help(void) {
+    puts("Usage: cudacheck [FLAG]... [--] PROGRAM [ARGUMENT]...\n"
+         "       cudacheck symbolize [LOG] [--binary PATH]... [--format=text|json]\n"
+         "\n"
+         "Runs a CUDA program and reports its bad calls. Build it with -g to get file:line.\n"
+         "\n"
+         "Each flag is also a variable: --some-name=value is " OPTION_PREFIX "SOME_NAME=value.\n"
+         "A flag shown with no value is turned off as --no-some-name.");
+    options_describe(SPELL_AS_FLAG, print_line, stdout);
+    puts("  --version\n"
+         "      print the version\n"
+         "\n"
+         "symbolize adds names and lines to a saved text or JSON log, or to standard input.\n"
+         "  --binary=PATH\n"
+         "      an unstripped copy or the debug file of a binary in the log\n"
+         "  --format=text|json (default: text)\n"
+         "      what to write; json needs a JSON log");
+    return finish();
+}
+
+int usage_print_version(void) {
+    puts("cudacheck " CUDACHECK_VERSION);
+    return finish();
+}

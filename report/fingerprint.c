@@ -1,0 +1,40 @@
+#include "report/fingerprint.h"
+
+#include <string.h>
+
+#include "report/record.h"
+
+/* FNV-1a. */
+static const uint64_t HASH_START = 0xcbf29ce484222325;
+static const uint64_t HASH_PRIME = 0x100000001b3;
+
+static uint64_t add_bytes(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * HASH_PRIME;
+    return hash;
+}
+
+static uint64_t add_text(uint64_t hash, const char *text) {
+    return text ? add_bytes(hash, text, strlen(text) + 1) : add_bytes(hash, "", 1);
+}
+
+static uint64_t add_frame(uint64_t hash, const json_t *finding, const json_t *frame) {
+    uint64_t position = 0;
+    if (frame_has_line(frame)) {
+        hash = add_text(hash, record_text(frame, "file"));
+        position = (uint64_t)record_number(frame, "line");
+    } else {
+        hash = add_text(hash, record_text(frame_module(finding, frame), "path"));
+        frame_offset(frame, &position);
+    }
+    return add_bytes(hash, &position, sizeof position);
+}
+
+uint64_t fingerprint_of(const json_t *finding) {
+    uint64_t hash = add_text(HASH_START, record_text(finding, "id"));
+    hash = add_text(hash, record_text(json_object_get(finding, "call"), "name"));
+    const json_t *stack = finding_stack(finding, 0);
+    for (size_t i = 0; i < json_array_size(stack); i++)
+        hash = add_frame(hash, finding, json_array_get(stack, i));
+    return hash ? hash : 1;
+}

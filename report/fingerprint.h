@@ -1,0 +1,12 @@
+/* Tells when two findings are one bug. */
+#ifndef CUDACHECK_REPORT_FINGERPRINT_H
+#define CUDACHECK_REPORT_FINGERPRINT_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Hashes the id, the call's name and the stack of a resolved finding. Frames count by their line
+ * where they have one, since an unrolled loop makes one call from many addresses. Never 0. */
+uint64_t fingerprint_of(const json_t *finding);
+
+#endif

@@ -1,0 +1,154 @@
+#include "report/fold.h"
+
+#include <string.h>
+
+#include "report/launch_stub.h"
+#include "report/record.h"
+#include "report/text.h"
+
+typedef struct {
+    const char *module; /* the file name alone */
+    const char *function;
+    const char *file;
+} Place;
+
+/* Python wheels put a hash in a bundled library's name: libcudart-9335f6a2.so.12. */
+static const char *const CUDA_MODULES[] = {"libcuda.so", "libcudart.so", "libcudart-", NULL};
+
+/* Static cudart's inner functions in CUDA 13, 12 and 11, then what nvcc generates. */
+static const char *const CUDART_FUNCTIONS[] = {
+    "libcudart_static_",
+    "__cudart",
+    "cudart::",
+    "__cuda",
+    "__sti____cudaRegisterAll",
+    "__nv_cudaEntityRegisterCallback",
+    NULL,
+};
+
+/* Entry points, and the overloads of cuda_runtime.h. Users start names with "cuda" too. */
+static const char *const RUNTIME_FAMILIES[] = {
+    "cudaMalloc",
+    "cudaFree",
+    "cudaMem",
+    "cudaHostAlloc",
+    "cudaHostGet",
+    "cudaLaunch",
+    "cudaFunc",
+    "cudaEventCreate",
+    "cudaGetSymbol",
+    "cudaOccupancy",
+    "cudaGraph",
+    "cudaStreamAttach",
+    NULL,
+};
+
+static const char *const TOOLKIT_NAMESPACES[] = {
+    "thrust::", "cub::", "cuda::std::", "cuda::__", "cudacheck::", NULL};
+static const char *const TOOLKIT_HEADERS[] = {"cuda_runtime.h", "cuda_runtime_api.h", "cudacheck.h",
+                                              NULL};
+static const char *const TOOLKIT_PATHS[] = {
+    ".cudafe1.stub.c",  "/include/crt/",
+    "/include/cccl/",   "/include/thrust/",
+    "/include/cub/",    "/include/cuda/std/",
+    "/include/cuda/__", "/thrust/thrust/",
+    "/cub/cub/",        NULL,
+};
+
+static const char *const SYSTEM_MODULES[] = {
+    "libc.so",    "libc-2.", "libpthread.so", "libpthread-2.", "libdl.so",    "libdl-2.",
+    "ld-linux",   "ld-2.",   "libstdc++.so",  "libc++.so",     "libgcc_s.so", "libasan.so",
+    "linux-vdso", NULL,
+};
+static const char *const SYSTEM_NAMESPACES[] = {"std::", "__gnu_cxx::", NULL};
+static const char *const SYSTEM_PATHS[] = {"/include/c++/", "/bits/string_fortified.h",
+                                           "/bits/stdio2.h", NULL};
+
+static Place place_at(const json_t *finding, const json_t *stack, size_t index) {
+    const json_t *frame = json_array_get(stack, index);
+    return (Place){text_file_name(record_text(frame_module(finding, frame), "path")),
+                   record_text(frame, "function"), record_text(frame, "file")};
+}
+
+static bool is_checker(Place place) {
+    return text_starts_with(place.module, "libcudacheck.so");
+}
+
+static bool is_inside_cudart(Place place) {
+    return text_starts_with_any(place.function, CUDART_FUNCTIONS);
+}
+
+static bool is_toolkit(Place place) {
+    return text_starts_with_any(place.module, CUDA_MODULES) || is_inside_cudart(place) ||
+           is_device_stub(place.function) ||
+           text_starts_with_any(place.function, TOOLKIT_NAMESPACES) ||
+           text_starts_with_any(text_file_name(place.file), TOOLKIT_HEADERS) ||
+           text_contains_any(place.file, TOOLKIT_PATHS);
+}
+
+static bool is_system(Place place) {
+    return text_starts_with_any(place.module, SYSTEM_MODULES) ||
+           text_starts_with_any(place.function, SYSTEM_NAMESPACES) ||
+           text_contains_any(place.file, SYSTEM_PATHS);
+}
+
+/* cudart has no line information, so a function that has some is the user's whatever its name. */
+static bool is_runtime_entry(Place place, Place callee, const char *call) {
+    if (place.file || !text_starts_with(place.function, "cuda"))
+        return false;
+    bool has_c_name = !strchr(place.function, '(');
+    return text_starts_with_any(place.function, RUNTIME_FAMILIES) ||
+           text_equals(place.function, call) || (has_c_name && is_inside_cudart(callee));
+}
+
+/* The index of the first frame that the user wrote; the stack's size when there is none. */
+static size_t find_top(const json_t *finding, const json_t *stack) {
+    const char *call = record_text(json_object_get(finding, "call"), "name");
+    const char *kernel = record_text(json_object_get(finding, "kernel"), "name");
+    /* A driver API program has no host stubs, and may well name a function after its kernel. */
+    bool through_runtime = text_starts_with(call, "cuda") || text_starts_with(call, "__cuda") ||
+                           text_starts_with(call, "<<<");
+    bool past_host_stub = false;
+    Place callee = {0};
+    size_t top = 0;
+    for (; top < json_array_size(stack); top++) {
+        Place place = place_at(finding, stack, top);
+        if (is_toolkit(place) || is_runtime_entry(place, callee, call))
+            through_runtime |= !text_starts_with(place.module, "libcuda.so");
+        else if (!past_host_stub &&
+                 (is_host_stub_of(place.function, callee.function) ||
+                  (through_runtime && is_named_like_kernel(place.function, kernel))))
+            past_host_stub = true;
+        else if (!is_checker(place) && !is_system(place))
+            break;
+        callee = place;
+    }
+    return top;
+}
+
+/* The index past the user's outermost frame: main, or the first function of a thread. */
+static size_t find_bottom(const json_t *finding, const json_t *stack) {
+    size_t bottom = 0;
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        Place place = place_at(finding, stack, i);
+        if (text_equals(place.function, "main"))
+            return i + 1;
+        if (text_starts_with(place.function, "__libc_start_") ||
+            text_equals(place.function, "_start"))
+            break;
+        if (!is_system(place) && !is_checker(place) && !is_toolkit(place))
+            bottom = i + 1;
+    }
+    return bottom;
+}
+
+void fold_stack(const json_t *finding, json_t *stack) {
+    size_t top = find_top(finding, stack);
+    size_t bottom = find_bottom(finding, stack);
+    for (size_t i = json_array_size(stack); i-- > 0;) {
+        Place place = place_at(finding, stack, i);
+        bool is_users = i >= top && i < bottom && !is_toolkit(place);
+        if (is_checker(place) || (top < bottom && !is_users))
+            json_array_remove(stack, i);
+    }
+}

@@ -1,0 +1,11 @@
+/* Leaves out the frames that are not the user's, so that frame #0 is the line to change. */
+#ifndef CUDACHECK_REPORT_FOLD_H
+#define CUDACHECK_REPORT_FOLD_H
+
+#include <jansson.h>
+
+/* Folds `stack`, a symbolized stack of `finding`, in place. One with no frame of the user's loses
+ * only the checker's own. */
+void fold_stack(const json_t *finding, json_t *stack);
+
+#endif

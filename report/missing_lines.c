@@ -1,0 +1,51 @@
+#include "report/missing_lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/record.h"
+#include "report/text.h"
+
+#define OPENING "no source lines for "
+
+/* Nobody but NVIDIA can build these with -g. */
+static const char *const CLOSED_LIBRARIES[] = {
+    "libcuda.so",  "libcudart",   "libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
+    "libcusparse", "libcutensor", "libnccl",   "libnpp",   "libnv",    NULL,
+};
+
+static const json_t *module_without_lines(const json_t *finding) {
+    const json_t *stack = finding_stack(finding, 0);
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const json_t *frame = json_array_get(stack, i);
+        const json_t *module = frame_module(finding, frame);
+        if (frame_has_line(frame))
+            return NULL;
+        if (module &&
+            !text_starts_with_any(text_file_name(record_text(module, "path")), CLOSED_LIBRARIES))
+            return module;
+    }
+    return NULL;
+}
+
+json_t *missing_lines_notice(Binaries *binaries, const json_t *finding) {
+    const json_t *module = module_without_lines(finding);
+    if (!module)
+        return NULL;
+    const char *cause = binaries_find(binaries, module) ? "build it with -g and do not strip it"
+                                                        : "the file is gone or was rebuilt";
+    char *message;
+    if (asprintf(&message,
+                 OPENING "%s: %s; `cudacheck symbolize LOG --binary PATH` can add them later",
+                 text_file_name(record_text(module, "path")), cause) < 0)
+        return NULL;
+    json_t *notice =
+        json_pack("{sssI}", "type", "notice", "pid", (json_int_t)record_number(finding, "pid"));
+    record_set_text(notice, "message", message);
+    free(message);
+    return notice;
+}
+
+bool is_missing_lines_notice(const char *line) {
+    return strstr(line, "== cudacheck: notice: " OPENING);
+}

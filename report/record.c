@@ -1,0 +1,107 @@
+#include "report/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/printable.h"
+#include "report/text.h"
+
+/* Seconds since 1970 to the microsecond, without the noise of a seventeenth digit. */
+enum {
+    TIME_DIGITS = 16
+};
+
+const char *record_text(const json_t *object, const char *name) {
+    return json_string_value(json_object_get(object, name));
+}
+
+long long record_number(const json_t *object, const char *name) {
+    return json_integer_value(json_object_get(object, name));
+}
+
+void record_set_text(json_t *object, const char *name, const char *text) {
+    if (text)
+        json_object_set_new(object, name, json_string_nocheck(text));
+}
+
+bool record_is_finding(const json_t *record) {
+    return text_equals(record_text(record, "type"), "finding");
+}
+
+static bool repair_string(json_t *string) {
+    const char *text = json_string_value(string);
+    size_t left = strlen(text);
+    char *repaired = malloc(3 * left + 1);
+    if (!repaired)
+        return false;
+    char *end = repaired;
+    while (left) {
+        uint32_t character;
+        size_t length = utf8_decode(text, left, &character);
+        end = length ? mempcpy(end, text, length) : stpcpy(end, "\xef\xbf\xbd");
+        text += length ? length : 1;
+        left -= length ? length : 1;
+    }
+    *end = '\0';
+    bool done = json_string_set(string, repaired) == 0;
+    free(repaired);
+    return done;
+}
+
+/* jansson's parser bounds the depth. */
+static bool repair_strings(json_t *value) {
+    bool done = !json_is_string(value) || repair_string(value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        done &= repair_strings(json_array_get(value, i));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        done &= repair_strings(json_object_iter_value(at));
+    return done;
+}
+
+bool record_write(const json_t *record, FILE *out) {
+    size_t flags =
+        JSON_COMPACT | JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER | JSON_REAL_PRECISION(TIME_DIGITS);
+    json_t *copy = json_deep_copy(record);
+    bool done = copy && repair_strings(copy) && json_dumpf(copy, out, flags) == 0;
+    json_decref(copy);
+    return done && fputc('\n', out) != EOF;
+}
+
+json_t *finding_stack(const json_t *finding, size_t index) {
+    const json_t *related = json_object_get(finding, "related");
+    return json_object_get(index ? json_array_get(related, index - 1) : finding, "stack");
+}
+
+const json_t *frame_module(const json_t *finding, const json_t *frame) {
+    const json_t *index = json_object_get(frame, "module");
+    if (!json_is_integer(index))
+        return NULL;
+    return json_array_get(json_object_get(finding, "modules"), (size_t)json_integer_value(index));
+}
+
+bool frame_offset(const json_t *frame, uint64_t *offset) {
+    const char *text = record_text(frame, "offset");
+    if (text_starts_with(text, "0x") || text_starts_with(text, "0X"))
+        text += 2;
+    if (!text_is_hex(text) || strlen(text) > 2 * sizeof *offset)
+        return false;
+    *offset = strtoull(text, NULL, 16);
+    return true;
+}
+
+bool frame_has_line(const json_t *frame) {
+    return record_text(frame, "file") && record_number(frame, "line") > 0;
+}
+
+char *module_path(const json_t *module) {
+    const char *hex = record_text(module, "path_hex");
+    if (!text_is_hex(hex)) {
+        const char *path = record_text(module, "path");
+        return strdup(path ? path : "");
+    }
+    size_t length = strlen(hex) / 2;
+    char *path = calloc(length + 1, 1);
+    for (size_t i = 0; path && i < length; i++)
+        path[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+    return path;
+}

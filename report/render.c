@@ -1,0 +1,173 @@
+#include "report/render.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "report/record.h"
+#include "report/source.h"
+#include "report/text.h"
+
+/* Template instances have names of thousands of characters, which would bury the location. */
+enum {
+    LONGEST_FUNCTION = 300,
+    LONGEST_SOURCE_LINE = 200
+};
+
+/* ECMA-48 graphic renditions. */
+static const char PLAIN[] = "0";
+static const char BOLD[] = "1";
+static const char FAINT[] = "2";
+static const char CYAN[] = "36";
+static const char BOLD_RED[] = "1;31";
+static const char BOLD_GREEN[] = "1;32";
+static const char BOLD_MAGENTA[] = "1;35";
+static const char BOLD_CYAN[] = "1;36";
+
+static void set_style(const Renderer *renderer, const char *style) {
+    if (renderer->color)
+        fprintf(renderer->out, "\033[%sm", style);
+}
+
+static void write_styled(const Renderer *renderer, const char *style, const char *text) {
+    set_style(renderer, style);
+    text_write(renderer->out, text);
+    set_style(renderer, PLAIN);
+}
+
+static const char *style_of(const char *severity) {
+    if (text_equals(severity, "error"))
+        return BOLD_RED;
+    return text_equals(severity, "warning") ? BOLD_MAGENTA : BOLD_CYAN;
+}
+
+static void render_headline(const Renderer *renderer, const json_t *record) {
+    FILE *out = renderer->out;
+    fprintf(out, "==%lld== cudacheck: ", record_number(record, "pid"));
+    if (record_is_finding(record)) {
+        const char *severity = record_text(record, "severity");
+        write_styled(renderer, style_of(severity), severity);
+        fputs(": ", out);
+        text_write(out, record_text(record, "id"));
+        fputs(": ", out);
+        write_styled(renderer, BOLD, record_text(record, "message"));
+    } else {
+        text_write(out, record_text(record, "type"));
+        fputs(": ", out);
+        text_write(out, record_text(record, "message"));
+    }
+    fputc('\n', out);
+}
+
+static void render_call(FILE *out, const json_t *call) {
+    if (!json_is_object(call))
+        return;
+    fputs("  ", out);
+    text_write(out, record_text(call, "name"));
+    fputc('(', out);
+    const json_t *arguments = json_object_get(call, "arguments");
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        fputs(i ? ", " : "", out);
+        text_write(out, record_text(json_array_get(arguments, i), "name"));
+        fputc('=', out);
+        text_write(out, record_text(json_array_get(arguments, i), "value"));
+    }
+    fputs(record_text(call, "result") ? ") = " : ")", out);
+    text_write(out, record_text(call, "result"));
+    fputc('\n', out);
+}
+
+static void render_detail(const Renderer *renderer, const char *style, const char *name,
+                          const char *text) {
+    if (!text || !*text)
+        return;
+    fputs("  ", renderer->out);
+    write_styled(renderer, style, name);
+    fputs(": ", renderer->out);
+    text_write(renderer->out, text);
+    fputc('\n', renderer->out);
+}
+
+void render_location(const Renderer *renderer, const json_t *finding, const json_t *frame) {
+    const json_t *module = frame_module(finding, frame);
+    char *path = NULL;
+    uint64_t offset;
+    if (frame_has_line(frame)) {
+        path = source_short_path(record_text(frame, "file"), renderer->directory);
+        text_write(renderer->out, path);
+        fprintf(renderer->out, ":%lld", record_number(frame, "line"));
+    } else if (frame_offset(frame, &offset)) {
+        /* In full, so that `cudacheck symbolize` finds the module from any folder. */
+        path = module ? module_path(module) : NULL;
+        text_write(renderer->out, path);
+        fprintf(renderer->out, "%s0x%" PRIx64, module ? "+" : "", offset);
+    }
+    free(path);
+}
+
+static const json_t *module_shown(const json_t *finding, const json_t *stack, size_t index) {
+    const json_t *frame = json_array_get(stack, index);
+    return frame_has_line(frame) ? NULL : frame_module(finding, frame);
+}
+
+/* Once for each module of a stack is enough to symbolize it later. */
+static void render_build_id(const Renderer *renderer, const json_t *finding, const json_t *stack,
+                            size_t index) {
+    const json_t *module = module_shown(finding, stack, index);
+    const char *build_id = record_text(module, "build_id");
+    if (!text_is_hex(build_id))
+        return;
+    for (size_t i = index; i-- > 0;) {
+        if (module_shown(finding, stack, i) == module)
+            return;
+    }
+    set_style(renderer, FAINT);
+    fprintf(renderer->out, " (build id %s)", build_id);
+    set_style(renderer, PLAIN);
+}
+
+static void render_source(FILE *out, const json_t *frame) {
+    if (!frame_has_line(frame) || !record_text(frame, "source"))
+        return;
+    fprintf(out, "%11lld | ", record_number(frame, "line"));
+    text_write_at_most(out, record_text(frame, "source"), LONGEST_SOURCE_LINE);
+    fputc('\n', out);
+}
+
+void render_stack(const Renderer *renderer, const json_t *finding, const json_t *stack) {
+    FILE *out = renderer->out;
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const json_t *frame = json_array_get(stack, i);
+        fprintf(out, "    #%zu", i);
+        if (record_text(frame, "function")) {
+            fputc(' ', out);
+            text_write_at_most(out, record_text(frame, "function"), LONGEST_FUNCTION);
+        }
+        if (frame_has_line(frame) || record_text(frame, "offset")) {
+            fputc(' ', out);
+            set_style(renderer, CYAN);
+            render_location(renderer, finding, frame);
+            set_style(renderer, PLAIN);
+        }
+        render_build_id(renderer, finding, stack, i);
+        fputc('\n', out);
+        render_source(out, frame);
+    }
+}
+
+void render_record(const Renderer *renderer, const json_t *record) {
+    render_headline(renderer, record);
+    if (!record_is_finding(record))
+        return;
+    render_call(renderer->out, json_object_get(record, "call"));
+    render_detail(renderer, BOLD, "kernel", record_text(json_object_get(record, "kernel"), "name"));
+    render_detail(renderer, BOLD, "driver", record_text(record, "reason"));
+    render_stack(renderer, record, finding_stack(record, 0));
+    const json_t *related = json_object_get(record, "related");
+    for (size_t i = 0; i < json_array_size(related); i++) {
+        fputs("  ", renderer->out);
+        write_styled(renderer, BOLD, record_text(json_array_get(related, i), "label"));
+        fputs(":\n", renderer->out);
+        render_stack(renderer, record, finding_stack(record, i + 1));
+    }
+    render_detail(renderer, BOLD_GREEN, "hint", record_text(record, "hint"));
+}

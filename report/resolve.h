@@ -1,0 +1,11 @@
+/* Turns a finding's addresses into names and lines. */
+#ifndef CUDACHECK_REPORT_RESOLVE_H
+#define CUDACHECK_REPORT_RESOLVE_H
+
+#include "report/binaries.h"
+
+/* Demangles the kernel, symbolizes and folds each stack, and quotes the line to blame. Frames that
+ * have a line keep it, so a saved finding may be resolved again with better binaries. */
+void resolve_finding(Binaries *binaries, json_t *finding);
+
+#endif

@@ -1,0 +1,58 @@
+#include "report/text.h"
+
+#include <string.h>
+
+#include "common/printable.h"
+
+bool text_equals(const char *text, const char *other) {
+    return text && other && strcmp(text, other) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix) {
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_is_hex(const char *text) {
+    return text && *text && !text[strspn(text, HEX_DIGITS)];
+}
+
+bool text_starts_with_any(const char *text, const char *const *prefixes) {
+    for (; *prefixes; prefixes++) {
+        if (text_starts_with(text, *prefixes))
+            return true;
+    }
+    return false;
+}
+
+bool text_contains_any(const char *text, const char *const *parts) {
+    for (; text && *parts; parts++) {
+        if (strstr(text, *parts))
+            return true;
+    }
+    return false;
+}
+
+const char *text_file_name(const char *path) {
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path;
+}
+
+void text_write(FILE *out, const char *text) {
+    text_write_at_most(out, text, SIZE_MAX);
+}
+
+void text_write_at_most(FILE *out, const char *text, size_t most) {
+    if (!text)
+        return;
+    const char *end = text + strlen(text);
+    for (; text < end && most; most--) {
+        size_t length = *text == '\t' ? 1 : printable_length(text, (size_t)(end - text));
+        if (length)
+            fwrite(text, 1, length, out);
+        else
+            fprintf(out, "\\x%02x", (unsigned char)*text);
+        text += length ? length : 1;
+    }
+    if (text < end)
+        fputs("...", out);
+}
