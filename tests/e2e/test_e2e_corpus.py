@@ -1,0 +1,81 @@
+"""The programs of tests/corpus, as a user would build them."""
+
+import re
+import shlex
+
+import pytest
+from e2e_build import CUDARTS, ON_GPU, ROOT
+from e2e_expect import program_expectation
+
+CORPUS = ROOT / "tests/corpus"
+FINDINGS = {
+    "capture_sync_inside": "capture-broken",
+    "copy2d_pitch_in_elements": "bad-pitch",
+    "copy_after_device_reset": "use-after-reset",
+    "copy_after_free_address_reused": "use-after-free",
+    "copy_after_free_async": "use-after-free",
+    "copy_past_end_sizeof": "copy-out-of-bounds",
+    "copy_to_null_pointer": "null-pointer",
+    "copy_wrong_kind_silent": "wrong-copy-kind",
+    "double_free_destructor": "double-free",
+    "free_host_pointer": "invalid-free",
+    "free_interior_pointer": "invalid-free",
+    "host_reads_device_pointer": "host-access",
+    "launch_too_many_threads": "launch-limit",
+    "launch_too_much_shared": "launch-limit",
+    "launch_wrong_architecture": "wrong-architecture",
+    "leak_in_loop": "leak",
+    "malloc_absurd_size": "out-of-memory",
+    "memset_overrun_one_element": "memset-out-of-bounds",
+    "pinned_overrun_by_copy": "copy-out-of-bounds",
+    "set_device_invalid_ordinal": "invalid-device",
+    "stream_used_after_destroy": "destroyed-stream",
+    "symbol_overrun": "copy-out-of-bounds",
+}
+HINTS = {"copy_past_end_sizeof": ["sizeof"], "launch_wrong_architecture": ["sm_80", "sm_90"]}
+OUTCOME_VARIES = {"copy_after_free_address_reused", "stream_used_after_destroy"}
+NEED_A_GPU = {"cublas_sgemm", "thrust_and_cub"}
+
+
+def each_program(folder):
+    return pytest.mark.parametrize(
+        "source", sorted((CORPUS / folder).glob("*.cu")), ids=lambda path: path.stem
+    )
+
+
+def build_program(build, source, cudart):
+    found = re.search(r"^// flags:(.*)", source.read_text(), re.M)
+    flags = shlex.split(found[1]) if found else []
+    libraries = [flag for flag in flags if flag.startswith("-l")]
+    compiled = build.compile(source, *(flag for flag in flags if flag not in libraries))
+    return build.link(source.stem, compiled, *libraries, cudart=cudart)
+
+
+@pytest.mark.parametrize("cudart", CUDARTS)
+@each_program("host")
+def test_bug_gets_one_report(build, run, source, cudart):
+    program = build_program(build, source, cudart)
+    checked = run.json(program, leaks=1)
+    program_expectation(source).check(checked, FINDINGS[source.stem])
+    for word in HINTS.get(source.stem, []):
+        assert word in checked.reports[0]["hint"]
+    if source.stem not in OUTCOME_VARIES:
+        assert checked.outcome == run.native(program).outcome
+
+
+@pytest.mark.parametrize("cudart", CUDARTS)
+@each_program("clean")
+def test_correct_program_is_left_alone(build, run, source, cudart):
+    if source.stem in NEED_A_GPU and not ON_GPU:
+        pytest.skip("needs a GPU")
+    program = build_program(build, source, cudart)
+    native = run.native(program)
+    # The simulator runs no kernel, so there a program may give up before it has freed its memory.
+    finishes = ON_GPU or native.status == 0
+    checked = run.json(program, leaks=int(finishes))
+    on_purpose = program_expectation(source).sites("fails")
+    assert checked.blames == [("out-of-memory", site) for site in on_purpose]
+    assert on_purpose or checked.records == []
+    assert checked.outcome == native.outcome
+    if finishes:
+        assert (checked.status, "ok" in checked.stdout.splitlines()) == (0, True)
