@@ -5,7 +5,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpo
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(WARNINGS)
 LIBRARY_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -ftls-model=initial-exec
 COMMAND_CFLAGS := $(LIBDWARF_CFLAGS) $(JANSSON_CFLAGS)
-COMMAND_LIBS := $(LIBDWARF_LIBS) $(JANSSON_LIBS) $(DEMANGLER_LIBS)
+COMMAND_LIBS := $(LIBDWARF_LIBS) $(JANSSON_LIBS) $(DEMANGLER_LIBS) -ldl
 
 sources_in = $(sort $(shell find $(1) -name '*.c' -o -name '*.S' 2>/dev/null))
 LIBRARY_OBJECTS := $(patsubst %,$(BUILD)/obj/library/%.o,$(call sources_in,shim common))

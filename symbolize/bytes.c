@@ -1,5 +1,7 @@
 #include "symbolize/bytes.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size) {
@@ -50,4 +52,11 @@ uint64_t bytes_number_at(Bytes *table, uint64_t index, size_t width) {
 const char *bytes_string_at(Bytes bytes, uint64_t offset) {
     Bytes rest = bytes_from(bytes, offset);
     return rest.size && memchr(rest.data, 0, rest.size) ? (const char *)rest.data : NULL;
+}
+
+char *bytes_to_hex(Bytes bytes) {
+    char *hex = calloc(2 * bytes.size + 1, 1);
+    for (size_t i = 0; hex && i < bytes.size; i++)
+        snprintf(hex + 2 * i, 3, "%02x", bytes.data[i]);
+    return hex;
 }

@@ -27,4 +27,7 @@ uint64_t bytes_number_at(Bytes *table, uint64_t index, size_t width);
 /* NULL unless a whole string, with its terminator, starts at `offset`. */
 const char *bytes_string_at(Bytes bytes, uint64_t offset);
 
+/* In lower case, for the caller to free. NULL when memory runs out. */
+char *bytes_to_hex(Bytes bytes);
+
 #endif

@@ -107,3 +107,18 @@ ElfFile *debug_file_of(const ElfFile *binary) {
     ElfFile *file = debug_file_by_build_id(binary->build_id);
     return file ? file : follow_debug_link(binary);
 }
+
+ElfFile *debug_file_supplement(const ElfFile *debug) {
+    Bytes link = elf_file_read(debug, elf_file_section(debug, ".gnu_debugaltlink"));
+    const char *name = bytes_string_at(link, 0);
+    char *build_id = name ? bytes_to_hex(bytes_from(link, strlen(name) + 1)) : NULL;
+    if (!build_id)
+        return NULL;
+    char *path = path_beside(debug->path, name);
+    ElfFile *file = open_matching(path, &(Identity){.build_id = build_id});
+    if (!file)
+        file = debug_file_by_build_id(build_id);
+    free(path);
+    free(build_id);
+    return file;
+}

@@ -11,4 +11,7 @@ ElfFile *debug_file_by_build_id(const char *build_id);
 /* By build id, else by .gnu_debuglink. NULL when no file is proven to belong to this build. */
 ElfFile *debug_file_of(const ElfFile *binary);
 
+/* The file of .gnu_debugaltlink, where dwz puts what several debug files share, or NULL. */
+ElfFile *debug_file_supplement(const ElfFile *debug);
+
 #endif

@@ -1,7 +1,6 @@
 #include "symbolize/demangle.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,9 +71,13 @@ static void drop_default_allocators(char *name) {
     }
 }
 
+bool is_mangled(const char *symbol) {
+    return starts_with(symbol, "_Z");
+}
+
 char *demangle(const char *symbol) {
     /* Without this test, a C function named "f" would be read as the type float. */
-    if (!starts_with(symbol, "_Z"))
+    if (!is_mangled(symbol))
         return strdup(symbol);
     /* A suffix marks a copy that the compiler made (.cold, .isra.0) or a version (@GLIBCXX_3.4). */
     char *mangled = strndup(symbol, strcspn(symbol, ".@"));

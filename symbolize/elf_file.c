@@ -1,13 +1,14 @@
 #include "symbolize/elf_file.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUILD_ID_BYTES_MAX = 256 };
+enum {
+    BUILD_ID_BYTES_MAX = 256
+};
 
 static bool map_contents(ElfFile *file) {
     /* Opening a device can have effects, and opening a pipe can block. */
@@ -52,13 +53,6 @@ static void find_sections(ElfFile *file) {
     file->section_names = elf_file_read(file, &sections[names]);
 }
 
-static char *to_hex(Bytes bytes) {
-    char *hex = malloc(2 * bytes.size + 1);
-    for (size_t i = 0; hex && i < bytes.size; i++)
-        snprintf(hex + 2 * i, 3, "%02x", bytes.data[i]);
-    return hex;
-}
-
 static char *build_id_in(Bytes notes, uint64_t alignment) {
     const size_t total = notes.size;
     const size_t mask = alignment == 8 ? 7 : 3;
@@ -71,7 +65,7 @@ static char *build_id_in(Bytes notes, uint64_t alignment) {
         Bytes id = bytes_take(&notes, id_size);
         if (type == NT_GNU_BUILD_ID && name.size == sizeof ELF_NOTE_GNU && id.size &&
             id.size <= BUILD_ID_BYTES_MAX && memcmp(name.data, ELF_NOTE_GNU, name.size) == 0)
-            return to_hex(id);
+            return bytes_to_hex(id);
         bytes_take(&notes, (notes.size - total) & mask);
     }
     return NULL;
@@ -124,6 +118,8 @@ void elf_file_close(ElfFile *file) {
 }
 
 bool elf_file_overwritten(const ElfFile *file) {
+    if (!file)
+        return false;
     const struct stat *then = &file->status;
     struct stat now;
     if (stat(file->path, &now) != 0 || now.st_dev != then->st_dev || now.st_ino != then->st_ino)

@@ -23,7 +23,7 @@ ElfFile *elf_file_open(const char *path);
 void elf_file_close(ElfFile *file);
 
 /* Whether the file was written over since it was opened, which makes its contents unsafe to read.
- * A file that was deleted or replaced by another is still whole. */
+ * A file that was deleted or replaced by another is still whole. False for NULL. */
 bool elf_file_overwritten(const ElfFile *file);
 
 /* The last section of this name that has contents, or NULL. */

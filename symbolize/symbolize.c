@@ -1,7 +1,7 @@
 #include "symbolize/symbolize.h"
 
 #include "symbolize/debug_file.h"
-#include "symbolize/demangle.h"
+#include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
 
 #include <search.h>
@@ -12,11 +12,12 @@
 struct Binary {
     Binary *next;
     Symbolizer *owner;
-    char *path;       /* as the caller gave it */
-    ElfFile *file;    /* the debug file itself, when the binary is gone */
-    ElfFile *debug;   /* NULL when there is no separate debug file */
+    char *path;     /* as the caller gave it */
+    ElfFile *file;  /* the debug file itself, when the binary is gone */
+    ElfFile *debug; /* NULL when there is no separate debug file */
     bool loaded;
     Symbols symbols;
+    DebugInfo *info; /* NULL when there is no DWARF */
 };
 
 struct Symbolizer {
@@ -29,6 +30,7 @@ Symbolizer *symbolizer_create(void) {
 }
 
 static void binary_destroy(Binary *binary) {
+    debug_info_close(binary->info);
     symbols_free(&binary->symbols);
     elf_file_close(binary->debug);
     elf_file_close(binary->file);
@@ -65,8 +67,8 @@ static bool is_build(const ElfFile *file, const char *build_id) {
 }
 
 static bool is_overwritten(const Binary *binary) {
-    return elf_file_overwritten(binary->file) ||
-           (binary->debug && elf_file_overwritten(binary->debug));
+    return elf_file_overwritten(binary->file) || elf_file_overwritten(binary->debug) ||
+           (binary->info && debug_info_overwritten(binary->info));
 }
 
 static ElfFile *open_build(const char *path, const char *build_id) {
@@ -112,6 +114,9 @@ static void load(Binary *binary) {
     if (!symbols_read(&binary->symbols, binary->debug, SHT_SYMTAB) &&
         !symbols_read(&binary->symbols, binary->file, SHT_SYMTAB))
         symbols_read(&binary->symbols, binary->file, SHT_DYNSYM);
+    binary->info = debug_info_open(binary->file, binary->path);
+    if (!binary->info && binary->debug)
+        binary->info = debug_info_open(binary->debug, binary->path);
 }
 
 size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, size_t capacity) {
@@ -120,8 +125,17 @@ size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, s
     if (!binary->loaded)
         load(binary);
     const char *symbol = symbols_find(&binary->symbols, address);
-    if (!symbol)
+    Place place = binary->info ? debug_info_find(binary->info, address) : (Place){0};
+    if (!symbol && !place.scope && !place.location.file)
         return 0;
-    frames[0] = (SourceFrame){.function = keep_string(binary->owner, demangle(symbol))};
-    return 1;
+    size_t count = 0;
+    do {
+        const char *file = place.location.file;
+        frames[count++] = (SourceFrame){
+            .function = keep_string(binary->owner, place_function(&place, symbol)),
+            .file = file,
+            .line = file ? place.location.line : 0,
+        };
+    } while (count < capacity && place_move_to_caller(&place));
+    return count;
 }

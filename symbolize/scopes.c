@@ -1,0 +1,85 @@
+#include "symbolize/scopes.h"
+
+#include "symbolize/die.h"
+
+#include <stdlib.h>
+
+#define NO_SCOPE SIZE_MAX
+
+typedef struct {
+    Scopes *scopes;
+    const Reader *reader;
+    const RangeTables *tables;
+    uint64_t last_offset;
+} Walk;
+
+static bool make_room(Scopes *scopes) {
+    if (scopes->count < scopes->capacity)
+        return true;
+    size_t capacity = scopes->capacity ? 2 * scopes->capacity : 16;
+    Scope *items = realloc(scopes->items, capacity * sizeof *items);
+    if (!items)
+        return false;
+    scopes->items = items;
+    scopes->capacity = capacity;
+    return true;
+}
+
+/* An inlined call is kept even with no code of its own, since those inside it may have some. */
+static size_t add_scope(Walk *walk, Dwarf_Die die, size_t caller) {
+    Scopes *scopes = walk->scopes;
+    if (!make_room(scopes))
+        return NO_SCOPE;
+    if (!ranges_add(walk->tables, die, &scopes->ranges, scopes->count) && caller == NO_SCOPE)
+        return NO_SCOPE;
+    scopes->items[scopes->count] = (Scope){
+        .die = die_offset(die),
+        .caller = caller,
+        .call_file = die_number_or(die, DW_AT_call_file, UINT64_MAX),
+        .call_line = (unsigned)die_number_or(die, DW_AT_call_line, 0),
+    };
+    return scopes->count++;
+}
+
+/* Types are entered too: GCC keeps the code of lambdas and local classes inside them. */
+static void add_children(Walk *walk, Dwarf_Die parent, size_t enclosing, unsigned depth) {
+    if (depth > DIE_DEPTH_MAX)
+        return;
+    for (Dwarf_Die die = die_first_child(parent); die; die = die_advance(walk->reader, die)) {
+        /* Damaged sibling links could have the same entries visited over and over. */
+        if (die_offset(die) <= walk->last_offset)
+            continue;
+        walk->last_offset = die_offset(die);
+        unsigned tag = die_tag(die);
+        size_t scope = enclosing;
+        if (tag == DW_TAG_subprogram)
+            scope = add_scope(walk, die, NO_SCOPE);
+        else if (tag == DW_TAG_inlined_subroutine && enclosing != NO_SCOPE)
+            scope = add_scope(walk, die, enclosing);
+        add_children(walk, die, scope, depth + 1);
+    }
+}
+
+void scopes_read(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const RangeTables *tables) {
+    add_children(&(Walk){.scopes = scopes, .reader = reader, .tables = tables}, unit, NO_SCOPE, 0);
+    spans_sort(&scopes->ranges);
+}
+
+void scopes_free(Scopes *scopes) {
+    free(scopes->items);
+    spans_free(&scopes->ranges);
+}
+
+/* A scope is stored after all that enclose it. */
+const Scope *scopes_find(const Scopes *scopes, uint64_t address) {
+    const Scope *innermost = NULL;
+    for (const Span *span = spans_find(&scopes->ranges, address); span;
+         span = spans_find_next(&scopes->ranges, address, span))
+        if (!innermost || &scopes->items[span->value] > innermost)
+            innermost = &scopes->items[span->value];
+    return innermost;
+}
+
+const Scope *scopes_caller(const Scopes *scopes, const Scope *scope) {
+    return scope->caller == NO_SCOPE ? NULL : &scopes->items[scope->caller];
+}

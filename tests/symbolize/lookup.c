@@ -1,0 +1,60 @@
+/* Drives symbolize.h from standard input, one request a line, and answers each with one line.
+ *
+ *   open BUILD_ID|- PATH   ->  the binary's build id, "-" if it has none, or "failed"
+ *   at HEX_ADDRESS [LIMIT] ->  function, file and line of each frame, all separated by tabs */
+#include "symbolize/symbolize.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FRAMES_MAX = 256
+};
+
+static Binary *open_binary(Symbolizer *symbolizer, char *request) {
+    const char *build_id = strsep(&request, " ");
+    Binary *binary = symbolizer_open(symbolizer, request, strcmp(build_id, "-") ? build_id : NULL);
+    if (!binary)
+        puts("failed");
+    else
+        puts(binary_build_id(binary) ? binary_build_id(binary) : "-");
+    return binary;
+}
+
+/* A damaged file can have any bytes in its names. */
+static void print_field(const char *text) {
+    for (; text && *text; text++)
+        putchar(*text == '\t' || *text == '\n' ? '?' : *text);
+    putchar('\t');
+}
+
+static void print_frames(Binary *binary, char *request) {
+    uint64_t address = strtoull(request, &request, 16);
+    size_t limit = *request ? strtoul(request, NULL, 10) % FRAMES_MAX : FRAMES_MAX;
+    SourceFrame frames[FRAMES_MAX];
+    size_t count = binary ? binary_symbolize(binary, address, frames, limit) : 0;
+    for (size_t i = 0; i < count; i++) {
+        print_field(frames[i].function);
+        print_field(frames[i].file);
+        printf("%u\t", frames[i].line);
+    }
+    putchar('\n');
+}
+
+int main(void) {
+    Symbolizer *symbolizer = symbolizer_create();
+    Binary *binary = NULL;
+    char line[8192];
+    while (fgets(line, sizeof line, stdin)) {
+        line[strcspn(line, "\n")] = '\0';
+        char *request = line;
+        if (strcmp(strsep(&request, " "), "open") == 0)
+            binary = open_binary(symbolizer, request);
+        else
+            print_frames(binary, request);
+        fflush(stdout);
+    }
+    symbolizer_destroy(symbolizer);
+    return 0;
+}
