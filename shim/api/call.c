@@ -1,0 +1,59 @@
+#include "shim/api/call.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const void *call_bytes(const Call *call, const ApiMember *parameter) {
+    if (parameter->place < REGISTER_WORDS)
+        return &call->registers[parameter->place];
+    return &call->return_slot[1 + parameter->place - REGISTER_WORDS];
+}
+
+uint64_t call_value(const Call *call, const ApiMember *parameter) {
+    uint64_t word = *(const uint64_t *)call_bytes(call, parameter);
+    return parameter->size < 8 ? word & ((UINT64_C(1) << 8 * parameter->size) - 1) : word;
+}
+
+const ApiMember *call_parameter(const Call *call, Role role) {
+    for (int position = 0; position < ROLE_LIMIT; position++)
+        if (call->operation->roles[position] == role)
+            return &call->function->parameters[position];
+    return NULL;
+}
+
+uint64_t call_get(const Call *call, Role role) {
+    const ApiMember *parameter = call_parameter(call, role);
+    return parameter ? call_value(call, parameter) : 0;
+}
+
+uint64_t call_output(const Call *call, Role role) {
+    const void *place = (const void *)call_get(call, role);
+    uint64_t value = 0;
+    if (place)
+        memcpy(&value, place, sizeof value);
+    return value;
+}
+
+uint64_t call_stream(const Call *call) {
+    const ApiMember *parameter = call->function->parameters;
+    while (parameter->name && parameter->kind != API_STREAM)
+        parameter++;
+    uint64_t stream = parameter->name ? call_value(call, parameter) : 0;
+    if (stream)
+        return stream;
+    return strstr(call->function->name, "_pt") ? STREAM_PER_THREAD : STREAM_LEGACY;
+}
+
+CallName function_name(const ApiFunction *function) {
+    const char *name = function->name;
+    /* What nvcc generates for <<<>>> is a launch to the user. */
+    if (strcmp(name, "__cudaGetKernel") == 0 || strstr(name, "__cudaLaunchKernel"))
+        name = "cudaLaunchKernel";
+    CallName result;
+    snprintf(result.text, sizeof result.text, "%.*s", (int)strcspn(name, "_"), name);
+    return result;
+}
+
+CallName call_name(const Call *call) {
+    return function_name(call->root->function);
+}

@@ -1,0 +1,58 @@
+/* One CUDA call in progress. Driver calls made inside a runtime call have that call as their root,
+ * and add to its one report. */
+#ifndef CUDACHECK_SHIM_API_CALL_H
+#define CUDACHECK_SHIM_API_CALL_H
+
+#include "shim/api/cuda_abi.h"
+#include "shim/api/operations.h"
+
+#include <stddef.h>
+
+/* Argument words below this are saved registers; the rest are on the caller's stack. */
+enum { REGISTER_WORDS = 8 };
+
+/* A stack in the depot; 0 is none. */
+typedef uint32_t StackId;
+
+typedef struct Call Call;
+struct Call {
+    const ApiFunction *function;
+    const Operation *operation;
+    void *real;
+    uint64_t *registers;
+    const uint64_t *return_slot; /* the stack words follow it */
+    uint64_t return_address;
+    Call *root;
+    uint32_t status;
+    bool returned;
+    bool reported; /* before it was forwarded */
+    StackId stack;
+    uint64_t freed_serial;   /* the allocation that it was recorded as freeing */
+    struct Finding *finding; /* NULL while nothing is wrong */
+    struct Reason *reason;
+};
+
+/* The bytes of an argument, and its value with any unused high bits cleared. */
+const void *call_bytes(const Call *call, const ApiMember *parameter);
+uint64_t call_value(const Call *call, const ApiMember *parameter);
+
+/* The parameter that plays `role`, or NULL. */
+const ApiMember *call_parameter(const Call *call, Role role);
+
+/* Its value, or 0 when there is none. */
+uint64_t call_get(const Call *call, Role role);
+
+/* The word that a successful call wrote through that pointer, or 0 when it is null. */
+uint64_t call_output(const Call *call, Role role);
+
+/* Its first stream parameter. 0 is spelled STREAM_LEGACY or STREAM_PER_THREAD, as it is meant. */
+uint64_t call_stream(const Call *call);
+
+/* The call's name as the user wrote it: cudaMemcpy for cudaMemcpy_ptds. */
+typedef struct {
+    char text[80];
+} CallName;
+CallName function_name(const ApiFunction *function);
+CallName call_name(const Call *call);
+
+#endif

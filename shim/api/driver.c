@@ -1,0 +1,143 @@
+#include "shim/api/driver.h"
+
+#include "shim/api/cuda_abi.h"
+
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuLogsRegisterCallback)                                                                      \
+    X(cuDriverGetVersion)                                                                          \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuDevicePrimaryCtxGetState)                                                                  \
+    X(cuCtxGetCurrent)                                                                             \
+    X(cuCtxGetDevice)                                                                              \
+    X(cuCtxSynchronize)                                                                            \
+    X(cuFuncGetAttribute)                                                                          \
+    X(cuKernelGetAttribute)                                                                        \
+    X(cuKernelGetFunction)                                                                         \
+    X(cuPointerGetAttribute)                                                                       \
+    X(cuMemGetAddressRange_v2)                                                                     \
+    X(cuMemGetInfo_v2)                                                                             \
+    X(cuMemFree_v2)                                                                                \
+    X(cuMemFreeHost)                                                                               \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuStreamQuery)
+
+#define AS_NUMBER(name) name,
+#define AS_TEXT(name) #name,
+typedef enum { DRIVER_FUNCTIONS(AS_NUMBER) FUNCTION_COUNT } Function;
+static const char *const NAMES[] = {DRIVER_FUNCTIONS(AS_TEXT)};
+
+/* All of them take integers and pointers, in registers, and ignore any extra. */
+typedef uint32_t Entry(uint64_t, uint64_t, uint64_t, uint64_t);
+
+static Entry *_Atomic entries[FUNCTION_COUNT];
+static const Module *_Atomic module;
+static atomic_bool listening;
+static _Thread_local bool inside;
+
+void driver_attach(const Dynamic *library) {
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        entries[i] = (Entry *)dynamic_function(library, NAMES[i]);
+    module = library->module;
+    listening = false;
+}
+
+bool driver_is_loaded(void) {
+    const Module *library = module;
+    return library && library->loaded;
+}
+
+bool driver_call_is_ours(void) {
+    return inside;
+}
+
+static uint32_t invoke(Function function, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+    Entry *entry = entries[function];
+    if (!entry || !driver_is_loaded())
+        return STATUS_NOT_SUPPORTED;
+    inside = true;
+    uint32_t status = entry(a, b, c, d);
+    inside = false;
+    return status;
+}
+
+/* For the functions that answer through their first parameter. */
+static int ask_number(Function function, uint64_t b, uint64_t c, uint64_t d) {
+    int answer = -1;
+    return invoke(function, (uint64_t)&answer, b, c, d) == STATUS_SUCCESS ? answer : -1;
+}
+
+static uint64_t ask_handle(Function function, uint64_t b) {
+    uint64_t answer = 0;
+    return invoke(function, (uint64_t)&answer, b, 0, 0) == STATUS_SUCCESS ? answer : 0;
+}
+
+void driver_listen(DriverLog *log) {
+    uint64_t registration;
+    if (!listening && !atomic_exchange(&listening, true))
+        invoke(cuLogsRegisterCallback, (uint64_t)log, 0, (uint64_t)&registration, 0);
+}
+
+int driver_version(void) {
+    return ask_number(cuDriverGetVersion, 0, 0, 0);
+}
+
+int driver_device_count(void) {
+    return ask_number(cuDeviceGetCount, 0, 0, 0);
+}
+
+uint64_t driver_current_context(void) {
+    return ask_handle(cuCtxGetCurrent, 0);
+}
+
+int driver_current_device(void) {
+    return ask_number(cuCtxGetDevice, 0, 0, 0);
+}
+
+int driver_device_attribute(int attribute) {
+    return ask_number(cuDeviceGetAttribute, attribute, driver_current_device(), 0);
+}
+
+/* A setting on a context's function overrides the one on its kernel. */
+int driver_kernel_attribute(uint64_t kernel, bool is_function, int attribute) {
+    uint64_t function = is_function ? kernel : ask_handle(cuKernelGetFunction, kernel);
+    if (function)
+        return ask_number(cuFuncGetAttribute, attribute, function, 0);
+    return ask_number(cuKernelGetAttribute, attribute, kernel, driver_current_device());
+}
+
+bool driver_primary_context_is_gone(int device) {
+    unsigned flags;
+    int active = 1;
+    invoke(cuDevicePrimaryCtxGetState, device, (uint64_t)&flags, (uint64_t)&active, 0);
+    return !active;
+}
+
+bool driver_knows_pointer(uint64_t address) {
+    return ask_number(cuPointerGetAttribute, POINTER_MEMORY_TYPE, address, 0) > 0;
+}
+
+bool driver_address_range(uint64_t address, uint64_t *base, uint64_t *size) {
+    return invoke(cuMemGetAddressRange_v2, (uint64_t)base, (uint64_t)size, address, 0) == 0;
+}
+
+bool driver_memory_info(uint64_t *free, uint64_t *total) {
+    return invoke(cuMemGetInfo_v2, (uint64_t)free, (uint64_t)total, 0, 0) == STATUS_SUCCESS;
+}
+
+bool driver_stream_is_capturing(uint64_t stream) {
+    int state = 0;
+    return invoke(cuStreamIsCapturing, stream, (uint64_t)&state, 0, 0) == STATUS_SUCCESS && state;
+}
+
+uint32_t driver_query_stream(uint64_t stream) {
+    return invoke(cuStreamQuery, stream, 0, 0, 0);
+}
+
+uint32_t driver_synchronize(void) {
+    return invoke(cuCtxSynchronize, 0, 0, 0, 0);
+}
+
+uint32_t driver_free(uint64_t address, bool is_pinned) {
+    return invoke(is_pinned ? cuMemFreeHost : cuMemFree_v2, address, 0, 0, 0);
+}

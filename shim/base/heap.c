@@ -1,0 +1,83 @@
+#include "shim/base/heap.h"
+
+#include "shim/base/lock.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { GRAIN = 16, LARGEST_SMALL = 8192, CHUNK = 256 * 1024 };
+
+typedef struct FreeBlock {
+    struct FreeBlock *next;
+} FreeBlock;
+
+static FreeBlock *free_blocks[LARGEST_SMALL / GRAIN + 1];
+static char *chunk;
+static size_t chunk_left;
+static atomic_bool ran_out;
+
+static void *map_pages(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages != MAP_FAILED)
+        return pages;
+    ran_out = true;
+    return NULL;
+}
+
+static size_t grains_in(size_t size) {
+    return size ? (size + GRAIN - 1) / GRAIN : 1;
+}
+
+static void *cut_from_chunk(size_t size) {
+    if (chunk_left < size) {
+        char *fresh = map_pages(CHUNK);
+        if (!fresh)
+            return NULL;
+        chunk = fresh;
+        chunk_left = CHUNK;
+    }
+    chunk_left -= size;
+    return chunk + chunk_left;
+}
+
+void *heap_allocate(size_t size) {
+    if (size > LARGEST_SMALL)
+        return map_pages(size);
+    size_t grains = grains_in(size);
+    lock_take(LOCK_HEAP);
+    FreeBlock *block = free_blocks[grains];
+    if (block)
+        free_blocks[grains] = block->next;
+    else
+        block = cut_from_chunk(grains * GRAIN);
+    lock_drop(LOCK_HEAP);
+    return block ? memset(block, 0, grains * GRAIN) : NULL;
+}
+
+void heap_release(void *block, size_t size) {
+    if (!block)
+        return;
+    if (size > LARGEST_SMALL) {
+        munmap(block, size);
+        return;
+    }
+    FreeBlock *freed = block;
+    lock_take(LOCK_HEAP);
+    freed->next = free_blocks[grains_in(size)];
+    free_blocks[grains_in(size)] = freed;
+    lock_drop(LOCK_HEAP);
+}
+
+void *heap_grow(void *block, size_t size, size_t new_size) {
+    void *larger = heap_allocate(new_size);
+    if (larger && block) {
+        memcpy(larger, block, size);
+        heap_release(block, size);
+    }
+    return larger;
+}
+
+bool heap_ran_out(void) {
+    return ran_out;
+}

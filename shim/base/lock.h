@@ -1,0 +1,33 @@
+/* All of the library's locks. A thread takes them in the order listed, and calls nothing in the
+ * dynamic loader while it holds one. They are whole and free in the child of a fork. */
+#ifndef CUDACHECK_SHIM_BASE_LOCK_H
+#define CUDACHECK_SHIM_BASE_LOCK_H
+
+#include <stdbool.h>
+
+typedef enum {
+    LOCK_REPORTS,
+    LOCK_BINDINGS,
+    LOCK_QUARANTINE,
+    LOCK_HANDLES,
+    LOCK_CAPTURES,
+    LOCK_CODE,
+    LOCK_FAILURES,
+    LOCK_ALLOCATIONS,
+    LOCK_STACKS,
+    LOCK_MODULES,
+    LOCK_NAMES,
+    LOCK_HEAP,
+    LOCK_COUNT
+} Lock;
+
+void lock_take(Lock lock);
+void lock_drop(Lock lock);
+
+/* True when this thread holds a lock, so that a signal handler or a callback must keep out. */
+bool lock_held_here(void);
+
+/* Call once, before any other part of the library registers a fork handler. */
+void lock_watch_forks(void);
+
+#endif

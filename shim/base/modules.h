@@ -1,0 +1,48 @@
+/* The binaries that are or were loaded. A Module lasts for ever, so that a stack can be explained
+ * after its library was closed. */
+#ifndef CUDACHECK_SHIM_BASE_MODULES_H
+#define CUDACHECK_SHIM_BASE_MODULES_H
+
+#include "shim/base/origin.h"
+
+#include <elf.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MODULE_LIMIT = 65535 };
+
+typedef struct {
+    unsigned number; /* from 1 */
+    const char *path;
+    char build_id[129]; /* in hex; empty when there is none */
+    Origin origin;
+    bool is_main;
+    uint64_t bias; /* what loading added to the file's addresses */
+    uint64_t start, end;
+    const Elf64_Phdr *segments; /* readable only while it is loaded */
+    size_t segment_count;
+    atomic_bool loaded;
+    atomic_bool attached; /* its calls to CUDA have been redirected */
+    atomic_bool unwound;  /* it has been on a recorded stack */
+} Module;
+
+/* Catches up with the loader; cheap when nothing has changed. Call with no lock held. */
+void modules_refresh(void);
+
+/* These answer as of the last refresh, with NULL for none. */
+Module *module_containing(uint64_t address);
+Module *module_numbered(unsigned number);
+void modules_containing(const uint64_t *addresses, Module **modules, size_t count);
+
+/* Whether a module that was on a recorded stack has since been unloaded. */
+bool modules_lost_unwound_code(void);
+
+/* The first segment of this type, or NULL. */
+const Elf64_Phdr *module_segment(const Module *module, uint32_t type);
+
+/* The loaded segment that holds `address`, or NULL. */
+const Elf64_Phdr *module_segment_at(const Module *module, uint64_t address);
+
+#endif

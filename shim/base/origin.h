@@ -1,0 +1,15 @@
+/* Tells from a binary's file name whose code it holds. */
+#ifndef CUDACHECK_SHIM_BASE_ORIGIN_H
+#define CUDACHECK_SHIM_BASE_ORIGIN_H
+
+typedef enum {
+    ORIGIN_PROGRAM,
+    ORIGIN_DRIVER,
+    ORIGIN_RUNTIME,
+    ORIGIN_LIBRARY,   /* MPI, UCX, NCCL and NVIDIA's own, which handle their failures */
+    ORIGIN_FRAMEWORK, /* has a caching allocator, which retries and never frees */
+} Origin;
+
+Origin origin_of_file(const char *path);
+
+#endif

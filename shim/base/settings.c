@@ -1,0 +1,34 @@
+#include "shim/base/settings.h"
+
+#include "shim/base/text.h"
+
+#include <sys/auxv.h>
+#include <unistd.h>
+
+static Options options;
+static Text complaints;
+static char directory[PATH_MAX];
+
+static void keep_complaint(const char *line, void *context) {
+    text_format(context, "%s\n", line);
+}
+
+void settings_load(void) {
+    options_set_defaults(&options);
+    if (environ && !getauxval(AT_SECURE))
+        options_read_environment(&options, environ, keep_complaint, &complaints);
+    if (!getcwd(directory, sizeof directory))
+        directory[0] = '\0';
+}
+
+const Options *settings(void) {
+    return &options;
+}
+
+const char *settings_complaints(void) {
+    return text_string(&complaints);
+}
+
+const char *settings_directory(void) {
+    return directory;
+}

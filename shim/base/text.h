@@ -1,0 +1,46 @@
+/* A string that grows. Start from `Text text = {0}`. When memory runs out, `failed` is set and
+ * stays set, so that the user checks once at the end. */
+#ifndef CUDACHECK_SHIM_BASE_TEXT_H
+#define CUDACHECK_SHIM_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+typedef struct {
+    char *data;
+    size_t length;
+    size_t capacity;
+    bool failed;
+} Text;
+
+void text_add(Text *text, const char *string);
+void text_add_bytes(Text *text, const char *bytes, size_t size);
+PRINTF_LIKE(2) void text_format(Text *text, const char *format, ...);
+
+/* Adds `string` with '?' for whatever a terminal would act on. */
+void text_add_printable(Text *text, const char *string);
+
+/* Never NULL. */
+const char *text_string(const Text *text);
+
+void text_release(Text *text);
+
+/* A few words, returned by value to be passed on as `phrase.text`. */
+typedef struct {
+    char text[256];
+} Phrase;
+
+PRINTF_LIKE(1) Phrase phrase(const char *format, ...);
+
+/* "56,000". */
+Phrase grouped(uint64_t number);
+
+/* "1 byte", "56,000 bytes". */
+Phrase counted(uint64_t number, const char *noun);
+
+bool starts_with(const char *string, const char *prefix);
+
+#endif
