@@ -1,5 +1,6 @@
 #include "cli/helper.h"
 #include "cli/run.h"
+#include "cli/symbolize_command.h"
 #include "report/text.h"
 
 int main(int argc, char **argv) {
@@ -8,5 +9,7 @@ int main(int argc, char **argv) {
     char **arguments = argc > 0 ? argv + 1 : argv;
     if (text_equals(*arguments, "helper"))
         return helper_main();
+    if (text_equals(*arguments, "symbolize"))
+        return symbolize_main(arguments + 1);
     return run_main(arguments);
 }

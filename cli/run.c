@@ -41,30 +41,33 @@ static bool export_option(const Option *option, const char *value) {
     return false;
 }
 
-/* The boolean that --no-NAME turns off, or NULL. */
-static const Option *negated_option(const Flag *flag) {
+/* NAME of --no-NAME; empty for any other flag. */
+static Word negated_name(const Flag *flag) {
     if (flag->value || strncasecmp(flag->name.start, "no", 2) != 0)
-        return NULL;
-    Word name = {flag->name.start + 2, flag->name.length - 2};
-    if (name.start[0] == '-' || name.start[0] == '_')
-        name = (Word){name.start + 1, name.length - 1};
-    const Option *option = option_named(name);
-    return option && option->kind == OPTION_KIND_BOOLEAN ? option : NULL;
+        return word_of("");
+    const char *name = flag->name.start + 2;
+    return word_of(*name == '-' || *name == '_' ? name + 1 : name);
 }
 
 static void reject_unknown(const Flag *flag) {
-    const Option *nearest = option_nearest(flag->name);
+    Word negated = negated_name(flag);
+    const Option *nearest = option_nearest(negated.length ? negated : flag->name);
     Message spelled = {0};
     option_spell(nearest, SPELL_AS_FLAG, &spelled);
-    Word version = word_of("version");
-    bool is_version = flag_is(flag, "v") || word_distance(flag->name, version) <
-                                                word_distance(flag->name, word_of(nearest->name));
-    flag_reject(flag, is_version ? version : word_of(spelled.text + strlen("--")));
+    Message advice = {0};
+    if (flag_is(flag, "v") || word_distance(flag->name, word_of("version")) <
+                                  word_distance(flag->name, word_of(nearest->name))) {
+        message_add(&advice, "version");
+    } else {
+        message_add(&advice, negated.length && nearest->kind == OPTION_KIND_BOOLEAN ? "no-" : "");
+        message_add(&advice, spelled.text + strlen("--"));
+    }
+    flag_reject(flag, word_of(advice.text));
 }
 
 static bool export_flag(Flag *flag, char ***rest) {
-    const Option *option = negated_option(flag);
-    if (option)
+    const Option *option = option_named(negated_name(flag));
+    if (option && option->kind == OPTION_KIND_BOOLEAN)
         return export_option(option, "off");
     option = option_named(flag->name);
     if (!option) {

@@ -8,9 +8,20 @@
 #include <limits.h>
 #include <stdbool.h>
 
-enum { OPTION_UNSET = -1 };
-enum { ON_ERROR_CONTINUE, ON_ERROR_EXIT, ON_ERROR_ABORT, ON_ERROR_TRAP, ON_ERROR_WAIT };
-enum { FORMAT_TEXT, FORMAT_JSON };
+enum {
+    OPTION_UNSET = -1
+};
+enum {
+    ON_ERROR_CONTINUE,
+    ON_ERROR_EXIT,
+    ON_ERROR_ABORT,
+    ON_ERROR_TRAP,
+    ON_ERROR_WAIT
+};
+enum {
+    FORMAT_TEXT,
+    FORMAT_JSON
+};
 
 typedef struct {
 #define OPTION_BOOLEAN(field, ...) bool field;

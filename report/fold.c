@@ -64,14 +64,21 @@ static const char *const SYSTEM_NAMESPACES[] = {"std::", "__gnu_cxx::", NULL};
 static const char *const SYSTEM_PATHS[] = {"/include/c++/", "/bits/string_fortified.h",
                                            "/bits/stdio2.h", NULL};
 
-static Place place_at(const json_t *finding, const json_t *stack, size_t index) {
-    const json_t *frame = json_array_get(stack, index);
+static Place place_of(const json_t *finding, const json_t *frame) {
     return (Place){text_file_name(record_text(frame_module(finding, frame), "path")),
                    record_text(frame, "function"), record_text(frame, "file")};
 }
 
 static bool is_checker(Place place) {
     return text_starts_with(place.module, "libcudacheck.so");
+}
+
+bool fold_is_checker(const json_t *finding, const json_t *frame) {
+    return is_checker(place_of(finding, frame));
+}
+
+bool fold_is_main(const json_t *frame) {
+    return text_equals(record_text(frame, "function"), "main");
 }
 
 static bool is_inside_cudart(Place place) {
@@ -106,13 +113,12 @@ static size_t find_top(const json_t *finding, const json_t *stack) {
     const char *call = record_text(json_object_get(finding, "call"), "name");
     const char *kernel = record_text(json_object_get(finding, "kernel"), "name");
     /* A driver API program has no host stubs, and may well name a function after its kernel. */
-    bool through_runtime = text_starts_with(call, "cuda") || text_starts_with(call, "__cuda") ||
-                           text_starts_with(call, "<<<");
+    bool through_runtime = text_starts_with(call, "cuda") || text_starts_with(call, "__cuda");
     bool past_host_stub = false;
     Place callee = {0};
     size_t top = 0;
     for (; top < json_array_size(stack); top++) {
-        Place place = place_at(finding, stack, top);
+        Place place = place_of(finding, json_array_get(stack, top));
         if (is_toolkit(place) || is_runtime_entry(place, callee, call))
             through_runtime |= !text_starts_with(place.module, "libcuda.so");
         else if (!past_host_stub &&
@@ -130,8 +136,8 @@ static size_t find_top(const json_t *finding, const json_t *stack) {
 static size_t find_bottom(const json_t *finding, const json_t *stack) {
     size_t bottom = 0;
     for (size_t i = 0; i < json_array_size(stack); i++) {
-        Place place = place_at(finding, stack, i);
-        if (text_equals(place.function, "main"))
+        Place place = place_of(finding, json_array_get(stack, i));
+        if (fold_is_main(json_array_get(stack, i)))
             return i + 1;
         if (text_starts_with(place.function, "__libc_start_") ||
             text_equals(place.function, "_start"))
@@ -146,7 +152,7 @@ void fold_stack(const json_t *finding, json_t *stack) {
     size_t top = find_top(finding, stack);
     size_t bottom = find_bottom(finding, stack);
     for (size_t i = json_array_size(stack); i-- > 0;) {
-        Place place = place_at(finding, stack, i);
+        Place place = place_of(finding, json_array_get(stack, i));
         bool is_users = i >= top && i < bottom && !is_toolkit(place);
         if (is_checker(place) || (top < bottom && !is_users))
             json_array_remove(stack, i);

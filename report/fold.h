@@ -3,6 +3,11 @@
 #define CUDACHECK_REPORT_FOLD_H
 
 #include <jansson.h>
+#include <stdbool.h>
+
+/* The checker's frames and those below main are always left out, so they need no symbols. */
+bool fold_is_checker(const json_t *finding, const json_t *frame);
+bool fold_is_main(const json_t *frame);
 
 /* Folds `stack`, a symbolized stack of `finding`, in place. One with no frame of the user's loses
  * only the checker's own. */

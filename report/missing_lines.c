@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/record.h"
+#include "report/render.h"
 #include "report/text.h"
 
 #define OPENING "no source lines for "
@@ -35,9 +36,11 @@ json_t *missing_lines_notice(Binaries *binaries, const json_t *finding) {
     const char *cause = binaries_find(binaries, module) ? "build it with -g and do not strip it"
                                                         : "the file is gone or was rebuilt";
     char *message;
-    if (asprintf(&message,
-                 OPENING "%s: %s; `cudacheck symbolize LOG --binary PATH` can add them later",
-                 text_file_name(record_text(module, "path")), cause) < 0)
+    if (asprintf(
+            &message,
+            OPENING
+            "%s: %s; `cudacheck symbolize LOG --binary PATH` takes them from an unstripped copy",
+            text_file_name(record_text(module, "path")), cause) < 0)
         return NULL;
     json_t *notice =
         json_pack("{sssI}", "type", "notice", "pid", (json_int_t)record_number(finding, "pid"));
@@ -47,5 +50,5 @@ json_t *missing_lines_notice(Binaries *binaries, const json_t *finding) {
 }
 
 bool is_missing_lines_notice(const char *line) {
-    return strstr(line, "== cudacheck: notice: " OPENING);
+    return strstr(line, HEADLINE_MARK "notice: " OPENING);
 }

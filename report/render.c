@@ -42,7 +42,7 @@ static const char *style_of(const char *severity) {
 
 static void render_headline(const Renderer *renderer, const json_t *record) {
     FILE *out = renderer->out;
-    fprintf(out, "==%lld== cudacheck: ", record_number(record, "pid"));
+    fprintf(out, "==%lld" HEADLINE_MARK, record_number(record, "pid"));
     if (record_is_finding(record)) {
         const char *severity = record_text(record, "severity");
         write_styled(renderer, style_of(severity), severity);
@@ -125,9 +125,11 @@ static void render_build_id(const Renderer *renderer, const json_t *finding, con
     set_style(renderer, PLAIN);
 }
 
-static void render_source(FILE *out, const json_t *frame) {
+static void render_source(const Renderer *renderer, const json_t *frame) {
     if (!frame_has_line(frame) || !record_text(frame, "source"))
         return;
+    FILE *out = renderer->out;
+    text_write(out, renderer->prefix);
     fprintf(out, "%11lld | ", record_number(frame, "line"));
     text_write_at_most(out, record_text(frame, "source"), LONGEST_SOURCE_LINE);
     fputc('\n', out);
@@ -137,6 +139,7 @@ void render_stack(const Renderer *renderer, const json_t *finding, const json_t 
     FILE *out = renderer->out;
     for (size_t i = 0; i < json_array_size(stack); i++) {
         const json_t *frame = json_array_get(stack, i);
+        text_write(out, renderer->prefix);
         fprintf(out, "    #%zu", i);
         if (record_text(frame, "function")) {
             fputc(' ', out);
@@ -150,7 +153,7 @@ void render_stack(const Renderer *renderer, const json_t *finding, const json_t 
         }
         render_build_id(renderer, finding, stack, i);
         fputc('\n', out);
-        render_source(out, frame);
+        render_source(renderer, frame);
     }
 }
 

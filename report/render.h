@@ -6,9 +6,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* Follows "==PID" in the first line of each record. */
+#define HEADLINE_MARK "== cudacheck: "
+
 typedef struct {
     FILE *out;
     const char *directory; /* source files inside it are named relative to it; may be NULL */
+    const char *prefix;    /* starts each line of a stack; may be NULL */
     bool color;
 } Renderer;
 

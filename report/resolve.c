@@ -54,8 +54,12 @@ static void symbolize_stack(Binaries *binaries, const json_t *finding, json_t *s
     const json_t *callee = NULL;
     for (size_t i = 0; i < json_array_size(stack); i++) {
         json_t *frame = json_array_get(stack, i);
+        if (fold_is_checker(finding, frame))
+            continue;
         Binary *binary = binaries_find(binaries, frame_module(finding, frame));
         append_symbolized(frames, is_resolved(frame, callee) ? NULL : binary, frame);
+        if (fold_is_main(json_array_get(frames, json_array_size(frames) - 1)))
+            break;
         callee = frame;
     }
     json_array_clear(stack);

@@ -22,9 +22,8 @@ static FILE *open_source(const char *path) {
 }
 
 static char *copy_trimmed(const char *line) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (text_starts_with(line, byte_order_mark))
-        line += strlen(byte_order_mark);
+    if (text_starts_with(line, BYTE_ORDER_MARK))
+        line += strlen(BYTE_ORDER_MARK);
     while (isspace((unsigned char)*line))
         line++;
     size_t length = strnlen(line, LONGEST_LINE);

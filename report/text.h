@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DECIMAL_DIGITS "0123456789"
 #define HEX_DIGITS DECIMAL_DIGITS "abcdefABCDEF"
 

@@ -1,0 +1,119 @@
+#include "report/text_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/frame_line.h"
+#include "report/missing_lines.h"
+#include "report/record.h"
+#include "report/resolve.h"
+#include "report/text.h"
+
+static void copy_line(const TextLog *log, const char *line) {
+    text_write(log->renderer->out, line);
+    fputc('\n', log->renderer->out);
+}
+
+static const char *past_prefix(const TextLog *log, const char *line) {
+    return line + strnlen(line, log->prefix);
+}
+
+static size_t prefix_of_headline(const char *line, const char *mark) {
+    while (mark > line && strchr(DECIMAL_DIGITS, mark[-1]))
+        mark--;
+    return mark - line > 2 ? (size_t)(mark - line) - strlen("==") : 0;
+}
+
+static void resolve_stack(TextLog *log, json_t *stack) {
+    resolve_finding(log->binaries, log->finding);
+    if (!log->is_related && !log->notice)
+        log->notice = missing_lines_notice(log->binaries, log->finding);
+    for (size_t i = 0; log->is_related && i < json_array_size(stack); i++)
+        json_object_del(json_array_get(stack, i), "source");
+}
+
+static void write_stack(TextLog *log) {
+    json_t *stack = finding_stack(log->finding, 0);
+    if (!json_array_size(stack))
+        return;
+    json_t *modules = json_object_get(log->finding, "modules");
+    json_t *before = json_deep_copy(stack);
+    if (json_array_size(modules))
+        resolve_stack(log, stack);
+    if (json_equal(before, stack)) {
+        for (size_t i = 0; i < json_array_size(log->lines); i++)
+            copy_line(log, json_string_value(json_array_get(log->lines, i)));
+    } else {
+        char *prefix = strndup(json_string_value(json_array_get(log->lines, 0)), log->prefix);
+        Renderer renderer = *log->renderer;
+        renderer.prefix = prefix;
+        render_stack(&renderer, log->finding, stack);
+        free(prefix);
+    }
+    json_decref(before);
+    json_array_clear(stack);
+    json_array_clear(modules);
+    json_array_clear(log->lines);
+    log->is_related = true;
+}
+
+void text_log_finish(TextLog *log) {
+    write_stack(log);
+    json_decref(log->finding);
+    json_decref(log->lines);
+    log->finding = log->lines = NULL;
+    log->is_related = false;
+}
+
+static bool add_to_stack(TextLog *log, const char *line) {
+    json_t *stack = finding_stack(log->finding, 0);
+    unsigned long number = 0;
+    size_t prefix;
+    const char *body = frame_line_body(line, &number, &prefix);
+    const char *source = json_array_size(stack) ? frame_line_source(past_prefix(log, line)) : NULL;
+    if (body && number == 0) {
+        write_stack(log);
+        log->prefix = prefix;
+    }
+    /* A stack that other output has cut in two keeps its numbers, and so stays as it is. */
+    if (body && number == json_array_size(stack))
+        json_array_append_new(stack,
+                              frame_line_parse(body, json_object_get(log->finding, "modules")));
+    else if (source)
+        record_set_text(json_array_get(stack, json_array_size(stack) - 1), "source", source);
+    else
+        return false;
+    json_array_append_new(log->lines, json_string_nocheck(line));
+    return true;
+}
+
+static void read_detail(TextLog *log, const char *line) {
+    static const char kernel[] = "kernel: ";
+    const char *text = line + strspn(line, " \t");
+    size_t length = strcspn(text, "( ");
+    if (text_starts_with(text, kernel)) {
+        record_set_text(json_object_get(log->finding, "kernel"), "symbol", text + strlen(kernel));
+    } else if (text[length] == '(') {
+        json_object_set_new(json_object_get(log->finding, "call"), "name",
+                            json_stringn_nocheck(text, length));
+    } else if (text > line && *text && text[strlen(text) - 1] == ':') {
+        log->is_related = true;
+    }
+}
+
+void text_log_add(TextLog *log, const char *line) {
+    const char *mark = strstr(line, HEADLINE_MARK);
+    if (mark) {
+        text_log_finish(log);
+        log->prefix = prefix_of_headline(line, mark);
+    }
+    if (!log->finding) {
+        log->finding = json_pack("{s{}s{}s[]s[]}", "call", "kernel", "stack", "modules");
+        log->lines = json_array();
+    }
+    if (add_to_stack(log, line) || is_missing_lines_notice(line))
+        return;
+    write_stack(log);
+    read_detail(log, past_prefix(log, line));
+    copy_line(log, line);
+}
