@@ -121,6 +121,15 @@ def test_stripped_program_has_the_driver_layer(build, run):
     assert checked.outcome == run.native(stripped, "overrun").outcome
 
 
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_lines_are_filled_in_later(build, run, command, scenarios, log_format):
+    bare = build.make("scenarios", "strip", "--strip-debug", scenarios)
+    run.text(bare, "overrun", log="saved", format=log_format)
+    later = run.native(command, "symbolize", "saved", f"--binary={scenarios}")
+    for site in OVERRUN.sites("bug") + OVERRUN.sites("note"):
+        assert re.search(rf"#0 overrun \S*{site}\n", later.stdout)
+
+
 def test_program_without_debug_information_is_told_the_flag_once(build, run):
     program = build.make("bare", "strip", "--strip-debug", build.cases("copies.c"))
     text = run.text(program, "memset_past_end").stderr

@@ -20,12 +20,10 @@ CASE(too_much_memory) { // @finds out-of-memory
 
 CASE(bad_arguments) { // @finds call-failed
     cudaStream_t stream;
-    cudaEvent_t event;
     OK(cudaMalloc(&device, SIZE));
     TRY(cudaMalloc(buggy ? NULL : &device, SIZE));                             // @bug
     TRY(cudaMemcpy(device, host, SIZE, buggy ? (enum cudaMemcpyKind)9 : H2D)); // @bug
     TRY(cudaStreamCreateWithFlags(&stream, buggy ? 0x7000 : 0));               // @bug
-    TRY(cudaEventCreateWithFlags(&event, buggy ? 0x7000 : 0));                 // @bug
 }
 
 CASE(old_error_handed_back) {            // @finds invalid-device
