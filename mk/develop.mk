@@ -48,20 +48,22 @@ run-tests:
 	LIBDWARF_LIBS=$(call quote,$(if $(BUNDLED),$(call runnable_libs,libraries),$(LIBDWARF_LIBS))) \
 	    $(TEST_PYTHON) -m pytest -q -n $(JOBS) $(TESTS) $(PYTEST_ARGS)
 
-LINT = $(call assignments,DEPS JOBS) C_FLAGS=$(call quote,$(PROJECT_CFLAGS) $(COMMAND_CFLAGS)) \
+LINT_CUDA_INCLUDE = $(DEPS)/cuda/12.9/include
+LINT = $(call assignments,BUILD DEPS JOBS) \
+    C_FLAGS=$(call quote,$(PROJECT_CFLAGS) $(COMMAND_CFLAGS) -isystem $(LINT_CUDA_INCLUDE)) \
     $(VENV)/python scripts/lint.py
 
 .PHONY: run-lint
 lint:
-	@$(SETUP) build runtimes lint
+	@$(SETUP) build runtimes test lint
 	@$(MAKE) run-lint
 
 run-lint:
-	@$(LINT) $(CHECKS)
+	@$(LINT) $(CHECKS) --only $(FILES)
 
 format:
 	@$(SETUP) lint
-	@$(LINT) --fix
+	@$(LINT) --fix --only $(FILES)
 
 api api-check:
 	@$(SETUP) api runtimes

@@ -10,7 +10,7 @@
 #   runtimes   headers and runtimes of several CUDA releases
 #   api        libclang, for scripts/generate_api.py
 #   portable   GCC 8, glibc 2.17 and the libraries that `make dist` bundles
-#   lint       clang-format, clang-tidy, ruff and mypy
+#   lint       clang-format, clang-tidy, ruff, mypy and shellcheck
 #   clang      the clang compiler
 set -euo pipefail
 
@@ -41,7 +41,10 @@ set_up() {
     runtimes) set_up_runtimes ;;
     api) python_tools libclang libclang==18.1.1 ;;
     portable) set_up_portable_toolchain ;;
-    lint) python_tools lint clang-format==14.0.6 clang-tidy==14.0.6 ruff==0.17.8 mypy==2.5.0 ;;
+    lint)
+        python_tools lint clang-format==14.0.6 clang-tidy==15.0.2.1 ruff==0.17.8 mypy==2.5.0
+        set_up_tool shellcheck shellcheck
+        ;;
     clang) set_up_tool clang clang=18 ;;
     *) fail "no part is called '$1'; the top of $0 lists them" ;;
     esac

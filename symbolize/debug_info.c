@@ -124,7 +124,7 @@ bool debug_info_overwritten(const DebugInfo *info) {
 static void load_unit(DebugInfo *info, Unit *unit) {
     unit->loaded = true;
     Dwarf_Die root = unit->header.root;
-    lines_read(&unit->lines, root, &info->code);
+    lines_read(&unit->lines, &info->reader, root, &info->code);
     RangeTables tables = range_tables_of_unit(&info->reader, &unit->header, &info->code);
     unit->reader = &info->reader;
     unit->split = split_unit_open(&unit->header, &info->package, info->binary_path);

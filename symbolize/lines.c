@@ -2,6 +2,7 @@
 
 #include "symbolize/die.h"
 #include "symbolize/path.h"
+#include "symbolize/row_files.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ static bool read_row(Dwarf_Line line, Row *row) {
 }
 
 /* A row lasts until the next. A sequence that starts outside the code is of a dropped function. */
-static void read_rows(Lines *lines, Dwarf_Line_Context table, const Spans *code) {
+static void read_rows(Lines *lines, Dwarf_Line_Context table, RowFiles *files, const Spans *code) {
     Dwarf_Line *rows;
     Dwarf_Signed count;
     if (dwarf_srclines_from_linecontext(table, &rows, &count, IGNORED_ERROR) != DW_DLV_OK)
@@ -61,6 +62,8 @@ static void read_rows(Lines *lines, Dwarf_Line_Context table, const Spans *code)
     Row row;
     bool in_code = false;
     for (Dwarf_Signed i = 0; i < count && read_row(rows[i], &row); i++) {
+        if (files)
+            row.file = row_files_next(files);
         if (previous.ends_sequence)
             in_code = spans_find(code, row.address) != NULL;
         else if (in_code)
@@ -71,14 +74,16 @@ static void read_rows(Lines *lines, Dwarf_Line_Context table, const Spans *code)
     spans_sort(&lines->rows);
 }
 
-void lines_read(Lines *lines, Dwarf_Die unit, const Spans *code) {
+void lines_read(Lines *lines, Reader *reader, Dwarf_Die unit, const Spans *code) {
     Dwarf_Unsigned version;
     Dwarf_Small table_count;
     Dwarf_Line_Context table;
     if (dwarf_srclines_b(unit, &version, &table_count, &table, IGNORED_ERROR) != DW_DLV_OK)
         return;
     read_files(lines, table, die_string(unit, DW_AT_comp_dir));
-    read_rows(lines, table, code);
+    RowFiles files = row_files_start(bytes_from(section_contents(&reader->sections[DEBUG_LINE]),
+                                                die_number_or(unit, DW_AT_stmt_list, 0)));
+    read_rows(lines, table, version == 5 ? &files : NULL, code);
     dwarf_srclines_dealloc_b(table);
 }
 

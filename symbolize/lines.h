@@ -17,7 +17,7 @@ typedef struct {
 } Location;
 
 /* Fills zeroed `lines` with as much as can be read, for the addresses in `code`. */
-void lines_read(Lines *lines, Dwarf_Die unit, const Spans *code);
+void lines_read(Lines *lines, Reader *reader, Dwarf_Die unit, const Spans *code);
 void lines_free(Lines *lines);
 
 Location lines_find(const Lines *lines, uint64_t address);

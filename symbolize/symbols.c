@@ -34,7 +34,7 @@ void symbols_free(Symbols *symbols) {
 
 /* Of several names for one function, people know the exported one with the fewest underscores. */
 static size_t obscurity(const Elf64_Sym *symbol, const char *name) {
-    return 2 * strspn(name, "_") + (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL);
+    return 2 * strspn(name, "_") + (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ? 1U : 0U);
 }
 
 const char *symbols_find(const Symbols *symbols, uint64_t address) {

@@ -85,7 +85,9 @@ def test_what_enters_the_checked_program_needs_only_glibc(package, name):
 def test_command_prefers_its_own_libraries_to_the_programs(package, tmp_path):
     for path in bundled(package):
         (tmp_path / path.name).write_text("not a library")
-    assert "cudacheck" in run(package / "bin/cudacheck", "--version", LD_LIBRARY_PATH=tmp_path).stdout
+    assert (
+        "cudacheck" in run(package / "bin/cudacheck", "--version", LD_LIBRARY_PATH=tmp_path).stdout
+    )
 
 
 @pytest.mark.parametrize("name", ["plain", "with spaces", "naïve (copy)"])
