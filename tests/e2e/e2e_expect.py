@@ -13,7 +13,7 @@ class Expectation:
 
     source: str
     name: str
-    lines: dict
+    lines: dict[int, str]
 
     def __str__(self):
         return f"{self.source.partition('.')[0]}-{self.name}"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pytest
 from e2e_build import ON_GPU
@@ -31,7 +32,7 @@ class Run:
     status: int
     stdout: str
     stderr: str
-    records: list = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def outcome(self):

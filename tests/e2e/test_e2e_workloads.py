@@ -30,7 +30,8 @@ def assert_checked_and_silent(checked):
 
 
 def loss_of(run):
-    return float(re.search(r"^loss (\S+)", run.stdout, re.M)[1])
+    (loss,) = re.findall(r"^loss (\S+)", run.stdout, re.M)
+    return float(loss)
 
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)

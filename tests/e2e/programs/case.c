@@ -25,9 +25,7 @@ void case_register(const char *name, void (*run)(void)) {
     cases[case_count++].run = run;
 }
 
-void case_require(int line, int code) {
-    if (code == 0)
-        return;
+void case_fail(int line, int code) {
     (void)fprintf(stderr, "line %d: unexpected failure %d\n", line, code);
     _exit(BROKEN_CASE);
 }

@@ -29,8 +29,13 @@ extern const char *case_argument;
 extern char host[4 * SIZE];
 
 void case_register(const char *name, void (*run)(void));
-void case_require(int line, int code);
+__attribute__((noreturn)) void case_fail(int line, int code);
 void case_tried(int line, int code, int last_error);
+
+static inline void case_require(int line, int code) {
+    if (code != 0)
+        case_fail(line, code);
+}
 
 #ifdef __cplusplus
 }

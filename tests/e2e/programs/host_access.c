@@ -30,7 +30,8 @@ static void install_recovery(void) {
 }
 
 static void announce(int number) {
-    HOLDS(number == SIGSEGV && write(STDOUT_FILENO, "handled\n", 8) == 8);
+    if (number != SIGSEGV || write(STDOUT_FILENO, "handled\n", 8) != 8)
+        _exit(1);
 }
 
 static void leave(int number) {
