@@ -111,9 +111,10 @@ static const Operation OPERATIONS[] = {
     DOES("cudaMemset3D cudaMemset3DAsync", MEMSET_3D, DST, _, ROLE_EXTENT),
     DOES("cuGraphAddMemsetNode", MEMSET_NODE, _, _, _, _, PARAMS),
 
-    DOES("cuStreamCreate cuStreamCreateWithPriority cuGreenCtxStreamCreate cudaStreamCreate "
-         "cudaStreamCreateWithFlags cudaStreamCreateWithPriority cudaExecutionCtxStreamCreate",
+    DOES("cuStreamCreate cuStreamCreateWithPriority cudaStreamCreate cudaStreamCreateWithFlags "
+         "cudaStreamCreateWithPriority",
          CREATE_STREAM, OUT),
+    DOES("cuGreenCtxStreamCreate cudaExecutionCtxStreamCreate", CREATE_STREAM, OUT, HANDLE),
     DOES("cuEventCreate cuEventCreateFromEGLSync cuIpcOpenEventHandle cudaEventCreate "
          "cudaEventCreateWithFlags cudaEventCreateFromEGLSync cudaIpcOpenEventHandle",
          CREATE_EVENT, OUT),
@@ -122,10 +123,11 @@ static const Operation OPERATIONS[] = {
     DOES("cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamBeginCaptureToGraph "
          "cuStreamBeginCaptureToCig cuStreamBeginRecaptureToGraph",
          BEGIN_CAPTURE, HANDLE),
-    DOES("cuStreamEndCapture cuStreamEndCaptureToCig", END_CAPTURE, HANDLE),
+    DOES("cuStreamEndCapture cuStreamEndCaptureToCig cudaStreamEndCapture", END_CAPTURE, HANDLE),
 
     DOES("cuCtxCreate cuCtxCreate_v2 cuCtxCreate_v3 cuCtxCreate_v4", CREATE_CONTEXT, OUT),
     DOES("cuCtxDestroy cuCtxDestroy_v2", DESTROY_CONTEXT, HANDLE),
+    DOES("cuCtxDetach cuGreenCtxDestroy", DETACH_CONTEXT, HANDLE),
     DOES("cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2", RESET_DEVICE, HANDLE),
     DOES("cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2", RELEASE_DEVICE, HANDLE),
 

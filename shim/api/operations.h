@@ -46,6 +46,7 @@ typedef enum {
     OP_END_CAPTURE,
     OP_CREATE_CONTEXT,
     OP_DESTROY_CONTEXT,
+    OP_DETACH_CONTEXT, /* may end streams and memory without saying which */
     OP_RESET_DEVICE,
     OP_RELEASE_DEVICE,
     OP_LOAD_CODE,

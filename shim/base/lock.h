@@ -14,6 +14,7 @@ typedef enum {
     LOCK_CODE,
     LOCK_FAILURES,
     LOCK_ALLOCATIONS,
+    LOCK_CONTEXTS,
     LOCK_STACKS,
     LOCK_MODULES,
     LOCK_NAMES,

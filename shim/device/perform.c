@@ -1,0 +1,79 @@
+#include "shim/device/perform.h"
+
+#include "shim/api/transfer.h"
+#include "shim/device/quarantine.h"
+#include "shim/state/allocations.h"
+#include "shim/state/record.h"
+
+enum { QUERY_PATIENCE_MS = 10, OUT_OF_MEMORY_PATIENCE_MS = 2000 };
+
+/* A second free that could not be released first has now freed the block for real. */
+static uint32_t free_block(const Call *call, Forward *forward) {
+    if (quarantine_take(call))
+        return STATUS_SUCCESS;
+    uint64_t address = call_get(call, ROLE_POINTER);
+    if (!call->freed_serial)
+        quarantine_release(address);
+    Allocation block;
+    bool held = allocation_containing(address, &block) && block.fate == FATE_QUARANTINED;
+    uint32_t status = forward(call);
+    if (held && status == STATUS_SUCCESS)
+        allocation_change_fate(&block, FATE_FREED, block.ended);
+    return status;
+}
+
+static void release_operands(const Call *call) {
+    Transfer transfer;
+    for (size_t index = 0; transfer_read(call, index, &transfer); index++)
+        for (int side = 0; side < 2; side++)
+            if (transfer.sides[side].present)
+                quarantine_release(transfer.sides[side].address);
+}
+
+/* Asking again after memory has been freed is harmless for these. */
+static bool can_be_retried(OperationKind kind) {
+    return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH;
+}
+
+static uint32_t perform_in_driver(const Call *call, Forward *forward) {
+    OperationKind kind = call->operation->kind;
+    if (kind == OP_FREE)
+        return free_block(call, forward);
+    if (kind == OP_QUERY_POINTER || kind == OP_EXPORT)
+        quarantine_release(call_get(call, ROLE_POINTER));
+    else if (kind == OP_QUERY_FREE_MEMORY)
+        quarantine_drain(QUERY_PATIENCE_MS);
+    else if (kind == OP_BEGIN_CAPTURE)
+        quarantine_yield_to_capture();
+    else if (kind == OP_DESTROY_CONTEXT && call_get(call, ROLE_HANDLE))
+        quarantine_abandon(call_get(call, ROLE_HANDLE));
+    else if (kind == OP_DETACH_CONTEXT)
+        quarantine_abandon(0);
+    else if (call->finding)
+        release_operands(call);
+
+    uint32_t status = forward(call);
+    if (status == STATUS_OUT_OF_MEMORY && can_be_retried(kind) &&
+        quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
+        status = forward(call);
+    return status;
+}
+
+void perform(Call *call, Forward *forward) {
+    /* The table needs a symbol's size, which the caller may not have asked for. */
+    const ApiMember *out_size =
+        call->operation->kind == OP_ALLOCATE ? call_parameter(call, ROLE_OUT_SIZE) : NULL;
+    bool lends_size = out_size && !call_value(call, out_size) && call_get(call, ROLE_OUT);
+    uint64_t size = 0;
+    if (lends_size)
+        call->registers[out_size->place] = (uint64_t)&size;
+
+    record_before(call);
+    bool in_driver = call->function->layer == LAYER_DRIVER;
+    call->status = in_driver ? perform_in_driver(call, forward) : forward(call);
+    call->returned = true;
+    record_after(call);
+
+    if (lends_size)
+        call->registers[out_size->place] = 0;
+}

@@ -1,0 +1,67 @@
+/* The allocation table: every block that CUDA has given out, found by any address inside it in
+ * logarithmic time. Blocks never overlap; a new one displaces what was there. The newest
+ * ENDED_LIMIT blocks that have ended are remembered. All functions are thread-safe, and hand out
+ * copies. */
+#ifndef CUDACHECK_SHIM_STATE_ALLOCATIONS_H
+#define CUDACHECK_SHIM_STATE_ALLOCATIONS_H
+
+#include "shim/api/call.h"
+#include "shim/state/contexts.h"
+
+enum { ENDED_LIMIT = 65536, ALLOCATION_NAME_LIMIT = 120 };
+
+typedef enum {
+    FATE_LIVE,
+    FATE_QUARANTINED, /* freed by the program, but not yet by CUDA */
+    FATE_FREED,
+    FATE_RESET, /* went with its context */
+} Fate;
+
+enum {
+    MARK_EXPORTED = 1, /* another process or a device may hold it */
+    MARK_BLAMED = 2,   /* a failed free was reported, so it is no leak as well */
+    MARK_OVERLAID = 4, /* it displaced a live block, which may still be in use */
+};
+
+typedef struct {
+    uint64_t base;
+    uint64_t size;
+    uint64_t serial; /* tells apart the blocks that have had one address */
+    uint64_t context;
+    uint64_t code;    /* the module or library that holds a symbol */
+    const char *name; /* lasting, or NULL */
+    StackId made, ended;
+    int16_t device;
+    uint8_t kind; /* MemoryKind */
+    uint8_t fate;
+    uint8_t marks;
+} Allocation;
+
+/* Gives the block its serial. Ignores an empty one. */
+void allocations_add(const Allocation *allocation);
+
+bool allocation_containing(uint64_t address, Allocation *found);
+
+/* The first block that starts at or after `address`. */
+bool allocation_from(uint64_t address, Allocation *found);
+
+/* If the block is still as `allocation` has it, changes its fate there and in the table. A fate
+ * other than live takes `ended` as its stack. */
+bool allocation_change_fate(Allocation *allocation, Fate fate, StackId ended);
+
+void allocation_forget(const Allocation *allocation);
+void allocation_mark(uint64_t address, unsigned mark);
+void allocation_rename(uint64_t address, const char *name);
+
+/* Ends what belonged to those contexts; pool, graph and VMM memory outlive them. */
+void allocations_reset(const Teardown *teardown);
+
+/* Ends the symbols of a module or library. */
+void allocations_unload(uint64_t code, StackId stack);
+
+/* The serial that the newest block got. */
+uint64_t allocations_last_serial(void);
+
+bool memory_is_device_only(MemoryKind kind);
+
+#endif

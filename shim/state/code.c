@@ -1,0 +1,56 @@
+#include "shim/state/code.h"
+
+#include "shim/base/lock.h"
+#include "shim/base/map.h"
+
+#include <string.h>
+
+static Map images = MAP_OF(uint64_t);
+static Map kernels = MAP_OF(Kernel);
+static Map variables = MAP_OF(Variable);
+
+/* A NULL `value` removes the key. */
+static void store(Map *map, uint64_t key, const void *value, size_t size) {
+    lock_take(LOCK_CODE);
+    void *record = value ? map_put(map, key) : NULL;
+    if (record)
+        memcpy(record, value, size);
+    else
+        map_remove(map, key);
+    lock_drop(LOCK_CODE);
+}
+
+static bool fetch(const Map *map, uint64_t key, void *value, size_t size) {
+    lock_take(LOCK_CODE);
+    const void *record = map_find(map, key);
+    if (record)
+        memcpy(value, record, size);
+    lock_drop(LOCK_CODE);
+    return record;
+}
+
+void code_set_image(uint64_t code, uint64_t image) {
+    store(&images, code, image ? &image : NULL, sizeof image);
+}
+
+uint64_t code_image(uint64_t code) {
+    uint64_t image = 0;
+    fetch(&images, code, &image, sizeof image);
+    return image;
+}
+
+void kernels_add(uint64_t handle, Kernel kernel) {
+    store(&kernels, handle, &kernel, sizeof kernel);
+}
+
+bool kernel_find(uint64_t handle, Kernel *found) {
+    return fetch(&kernels, handle, found, sizeof *found);
+}
+
+void variables_add(uint64_t stand_in, Variable variable) {
+    store(&variables, stand_in, &variable, sizeof variable);
+}
+
+bool variable_find(uint64_t stand_in, Variable *found) {
+    return fetch(&variables, stand_in, found, sizeof *found);
+}

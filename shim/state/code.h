@@ -1,0 +1,31 @@
+/* The GPU code that is loaded: images, the kernels in them, and the runtime's variables. */
+#ifndef CUDACHECK_SHIM_STATE_CODE_H
+#define CUDACHECK_SHIM_STATE_CODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { KERNEL_NAME_LIMIT = 16384 };
+
+typedef struct {
+    const char *symbol; /* lasting */
+    bool is_function;   /* a CUfunction, not a CUkernel */
+} Kernel;
+
+typedef struct {
+    uint64_t name; /* a string in the program's memory, which may be gone */
+    uint64_t size;
+} Variable;
+
+/* The image stays in the program's memory, and may be gone. 0 forgets it, or means unknown. */
+void code_set_image(uint64_t code, uint64_t image);
+uint64_t code_image(uint64_t code);
+
+void kernels_add(uint64_t handle, Kernel kernel);
+bool kernel_find(uint64_t handle, Kernel *found);
+
+/* By the address of the host's stand-in for a __device__ or __constant__ variable. */
+void variables_add(uint64_t stand_in, Variable variable);
+bool variable_find(uint64_t stand_in, Variable *found);
+
+#endif

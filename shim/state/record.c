@@ -1,0 +1,128 @@
+#include "shim/state/record.h"
+
+#include "shim/api/driver.h"
+#include "shim/base/names.h"
+#include "shim/state/captures.h"
+#include "shim/state/code.h"
+#include "shim/state/handles.h"
+#include "shim/state/record_memory.h"
+#include "shim/state/stacks.h"
+
+static void record_handle(Call *call) {
+    uint64_t value = call_output(call, ROLE_OUT);
+    ApiKind kind = call->operation->kind == OP_CREATE_STREAM ? API_STREAM : API_EVENT;
+    Handle known;
+    if (call->function->layer == LAYER_RUNTIME && handle_find(value, kind, &known) &&
+        known.fate == FATE_LIVE)
+        return;
+    Handle handle = {.kind = kind, .made = call_stack(call), .device = -1};
+    /* A green context's stream does not belong to the current context. */
+    if (!call_parameter(call, ROLE_HANDLE)) {
+        handle.context = driver_current_context();
+        handle.device = (int16_t)driver_current_device();
+    }
+    handles_add(value, &handle);
+}
+
+static void record_teardown(Call *call) {
+    OperationKind kind = call->operation->kind;
+    uint64_t handle = call_get(call, ROLE_HANDLE);
+    if (kind == OP_RELEASE_DEVICE && !driver_primary_context_is_gone((int)handle))
+        return;
+    Teardown teardown = {.stack = call_stack(call)};
+    if (kind == OP_DESTROY_CONTEXT)
+        teardown.context = handle;
+    else
+        teardown.device = (int)handle;
+    allocations_reset(&teardown);
+    handles_reset(&teardown);
+    contexts_reset(&teardown);
+}
+
+static void record_kernel(const Call *call) {
+    Kernel kernel = {name_keep((const char *)call_get(call, ROLE_NAME), KERNEL_NAME_LIMIT), false};
+    kernel_find(call_get(call, ROLE_KERNEL), &kernel);
+    kernel.is_function = call->operation->kind == OP_GET_FUNCTION;
+    kernels_add(call_output(call, ROLE_OUT), kernel);
+}
+
+static void record_success(Call *call) {
+    switch (call->operation->kind) {
+    case OP_ALLOCATE:
+        record_allocation(call);
+        break;
+    case OP_ALLOCATION_NODE:
+    case OP_GRAPH_NODE:
+        record_graph_node(call);
+        break;
+    case OP_EXPORT:
+        allocation_mark(call_get(call, ROLE_POINTER), MARK_EXPORTED);
+        break;
+    case OP_CREATE_CONTEXT:
+        contexts_add(call_output(call, ROLE_OUT));
+        break;
+    case OP_DESTROY_CONTEXT:
+    case OP_RESET_DEVICE:
+    case OP_RELEASE_DEVICE:
+        record_teardown(call);
+        break;
+    case OP_LOAD_CODE:
+        code_set_image(call_output(call, ROLE_OUT), call_get(call, ROLE_IMAGE));
+        break;
+    case OP_GET_MODULE:
+        code_set_image(call_output(call, ROLE_OUT), code_image(call_get(call, ROLE_CODE)));
+        break;
+    case OP_UNLOAD_CODE:
+        code_set_image(call_get(call, ROLE_CODE), 0);
+        allocations_unload(call_get(call, ROLE_CODE), call_stack(call));
+        break;
+    case OP_GET_KERNEL:
+    case OP_GET_FUNCTION:
+        record_kernel(call);
+        break;
+    default:
+        break;
+    }
+}
+
+void record_before(Call *call) {
+    OperationKind kind = call->operation->kind;
+    if (kind == OP_REGISTER_VARIABLE)
+        variables_add(call_get(call, ROLE_POINTER),
+                      (Variable){call_get(call, ROLE_NAME), call_get(call, ROLE_SIZE)});
+    if (call->function->layer != LAYER_DRIVER)
+        return;
+    if (kind == OP_FREE)
+        record_freeing(call);
+    else if (kind == OP_DESTROY_HANDLE)
+        call->freed_serial = handle_end(call_get(call, ROLE_HANDLE), call_stack(call));
+    else if (kind == OP_BEGIN_CAPTURE)
+        captures_beginning();
+}
+
+static void record_destroyed(const Call *call) {
+    uint64_t handle = call_get(call, ROLE_HANDLE);
+    if (!status_keeps_object(call->status) && captures_active())
+        captures_end(handle);
+    else if (status_keeps_object(call->status) && call->freed_serial)
+        handle_revive(handle);
+}
+
+void record_after(Call *call) {
+    OperationKind kind = call->operation->kind;
+    bool succeeded = call->status == STATUS_SUCCESS;
+    if (succeeded && (kind == OP_CREATE_STREAM || kind == OP_CREATE_EVENT))
+        record_handle(call);
+    if (kind == OP_OTHER || call->function->layer != LAYER_DRIVER)
+        return;
+    if (kind == OP_FREE)
+        record_freed(call);
+    else if (kind == OP_DESTROY_HANDLE)
+        record_destroyed(call);
+    else if (kind == OP_BEGIN_CAPTURE)
+        captures_begun(call_stream(call), call_stack(call), succeeded);
+    else if (kind == OP_END_CAPTURE && !driver_stream_is_capturing(call_stream(call)))
+        captures_end(call_stream(call));
+    else if (succeeded)
+        record_success(call);
+}
