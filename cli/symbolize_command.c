@@ -81,7 +81,7 @@ static int symbolize(const Request *request) {
     });
     free(directory);
     fclose(in);
-    for (size_t i = 0; status != EXIT_USAGE && binaries_unused_offer(request->binaries, i); i++)
+    for (size_t i = 0; status == EXIT_SUCCESS && binaries_unused_offer(request->binaries, i); i++)
         complain("--binary %s was not used: no address in the log is from that build",
                  binaries_unused_offer(request->binaries, i));
     return status;

@@ -78,7 +78,8 @@ bool fold_is_checker(const json_t *finding, const json_t *frame) {
 }
 
 bool fold_is_main(const json_t *frame) {
-    return text_equals(record_text(frame, "function"), "main");
+    const char *function = record_text(frame, "function");
+    return text_equals(function, "main") || text_starts_with(function, "main.cold");
 }
 
 static bool is_inside_cudart(Place place) {

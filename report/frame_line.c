@@ -20,7 +20,7 @@ const char *frame_line_body(const char *line, unsigned long *number, size_t *pre
     line += *prefix;
     line += strspn(line, BLANKS);
     const char *rest = *line == '#' ? skip_number(line + 1) : NULL;
-    if (!text_starts_with(rest, " "))
+    if (!rest || *rest != ' ')
         return NULL;
     *number = strtoul(line + 1, NULL, 10);
     return rest + strspn(rest, BLANKS);

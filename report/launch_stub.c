@@ -48,7 +48,7 @@ bool is_named_like_kernel(const char *function, const char *kernel) {
 }
 
 bool is_host_stub_of(const char *function, const char *callee) {
-    if (!function || !is_device_stub(callee))
+    if (!function || !callee || !is_device_stub(callee))
         return false;
     Word stub = identifier_of(callee);
     if (text_starts_with(stub.start, WRAPPER))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/spelling.h"
 #include "report/frame_line.h"
 #include "report/missing_lines.h"
 #include "report/record.h"
@@ -87,18 +88,21 @@ static bool add_to_stack(TextLog *log, const char *line) {
     return true;
 }
 
+static void set_member(json_t *object, const char *name, Word value) {
+    json_object_set_new(object, name, json_stringn_nocheck(value.start, value.length));
+}
+
 static void read_detail(TextLog *log, const char *line) {
     static const char kernel[] = "kernel: ";
-    const char *text = line + strspn(line, " \t");
-    size_t length = strcspn(text, "( ");
-    if (text_starts_with(text, kernel)) {
-        record_set_text(json_object_get(log->finding, "kernel"), "symbol", text + strlen(kernel));
-    } else if (text[length] == '(') {
-        json_object_set_new(json_object_get(log->finding, "call"), "name",
-                            json_stringn_nocheck(text, length));
-    } else if (text > line && *text && text[strlen(text) - 1] == ':') {
+    Word text = word_trim(word_of(line));
+    Word name = {text.start, strcspn(text.start, "( ")};
+    if (text_starts_with(text.start, kernel))
+        set_member(json_object_get(log->finding, "kernel"), "symbol",
+                   word_trim(word_of(text.start + strlen(kernel))));
+    else if (name.start[name.length] == '(')
+        set_member(json_object_get(log->finding, "call"), "name", name);
+    else if (text.start > line && text.length && text.start[text.length - 1] == ':')
         log->is_related = true;
-    }
 }
 
 void text_log_add(TextLog *log, const char *line) {

@@ -107,6 +107,12 @@ def test_launcher_prefixes(saved, symbolize, kind):
     assert result.stdout.replace("[1,0]<stderr>:", "") == saved.report
 
 
+def test_text_log_names_the_kernel_whose_stub_is_left_out(symbolize):
+    head = "==7== cudacheck: error: x: y \n  cudaLaunchKernel() \n  kernel: _Z4fillPi \n"
+    log = head + "    #0 fill(int*) /gone+0x1 \n    #1 main /gone+0x2 \n"
+    assert symbolize(log).stdout == head + "    #0 main /gone+0x2\n"
+
+
 @pytest.mark.parametrize("kind", ["repeat", "notice", "summary", "newer-type"])
 def test_other_records_are_one_line(symbolize, kind):
     result = symbolize(lines_of(record(kind, "words", unknown=[1])))
