@@ -1,0 +1,94 @@
+// Events, which also bring other streams into a capture.
+#include "tests/sim/driver/graph.h"
+#include "tests/sim/driver/handle.h"
+#include "tests/sim/driver/stream.h"
+
+#include <time.h>
+
+struct CUevent_st {
+    bool untimed;
+    bool recorded;
+    bool busy;
+    double milliseconds;
+    CUgraph capture; // where it was last recorded; that capture may be over
+};
+
+static CUgraph open_capture(CUevent event) {
+    for (CUstream each = NULL; event->capture && (each = handle_next(HANDLE_STREAM, each));) {
+        if (each->capture == event->capture)
+            return event->capture;
+    }
+    return NULL;
+}
+
+static CUresult check_wait(CUevent event) {
+    TRY(handle_check(HANDLE_EVENT, event));
+    if (!open_capture(event))
+        return streams_check_unsafe_call();
+    event->capture->invalidated = true;
+    return fail(CUDA_ERROR_CAPTURED_EVENT, "The event was recorded in a capture");
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(event, "phEvent cannot be NULL");
+    *event = handle_create(HANDLE_EVENT, sizeof(struct CUevent_st), context_current());
+    (*event)->untimed = flags & CU_EVENT_DISABLE_TIMING;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(handle_check(HANDLE_EVENT, event));
+    handle_destroy(HANDLE_EVENT, event);
+    return CUDA_SUCCESS;
+}
+
+BOTH_FORMS(cuEventRecord, _ptsz, (CUevent event, CUstream handle), (event, handle)) {
+    TRY(handle_check(HANDLE_EVENT, event));
+    CUstream stream;
+    TRY(stream_for_work(handle, &stream));
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    event->milliseconds = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    event->recorded = true;
+    event->busy = stream->busy;
+    event->capture = stream->capture;
+    return CUDA_SUCCESS;
+}
+
+BOTH_FORMS(cuStreamWaitEvent, _ptsz, (CUstream handle, CUevent event, unsigned flags),
+           (handle, event, flags)) {
+    TRY(handle_check(HANDLE_EVENT, event));
+    CUstream stream;
+    TRY(stream_for_work(handle, &stream));
+    if (!stream->capture)
+        stream->capture = open_capture(event);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(check_wait(event));
+    event->busy = false;
+    return streams_finish(context_current());
+}
+
+CUresult cuEventQuery(CUevent event) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(check_wait(event));
+    bool was_busy = event->busy;
+    event->busy = false;
+    return was_busy ? CUDA_ERROR_NOT_READY : streams_finish(context_current());
+}
+
+CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(milliseconds, "pMilliseconds cannot be NULL");
+    TRY(handle_check(HANDLE_EVENT, start));
+    TRY(handle_check(HANDLE_EVENT, end));
+    if (!start->recorded || !end->recorded || start->untimed || end->untimed)
+        return fail(CUDA_ERROR_INVALID_HANDLE, "Both events must be timed and recorded");
+    *milliseconds = (float)(end->milliseconds - start->milliseconds);
+    return CUDA_SUCCESS;
+}

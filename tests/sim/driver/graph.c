@@ -1,0 +1,126 @@
+#include "tests/sim/driver/graph.h"
+
+#include "tests/sim/driver/handle.h"
+
+#include <stdlib.h>
+
+CUgraph graph_create(void) {
+    return handle_create(HANDLE_GRAPH, sizeof(struct CUgraph_st), NULL);
+}
+
+static void free_nodes(struct node *node) {
+    while (node) {
+        struct node *next = node->next;
+        free(node);
+        node = next;
+    }
+}
+
+void graph_destroy(CUgraph graph) {
+    free_nodes(graph->first);
+    handle_destroy(HANDLE_GRAPH, graph);
+}
+
+struct node *graph_add(CUgraph graph, struct node node) {
+    struct node *added = allocate_or_abort(sizeof *added);
+    *added = node;
+    added->next = NULL;
+    *(graph->last ? &graph->last->next : &graph->first) = added;
+    graph->last = added;
+    return added;
+}
+
+// The block exists from now on, so that later nodes can be checked against it.
+CUresult graph_add_allocation(CUgraph graph, size_t size, CUdeviceptr *address) {
+    TRY(block_allocate(BLOCK_GRAPH, size, address));
+    graph_add(graph, (struct node){.type = NODE_ALLOCATE, .block = *block_starting_at(*address)});
+    return CUDA_SUCCESS;
+}
+
+static bool allocates(CUgraph graph, CUdeviceptr address) {
+    for (const struct node *node = graph->first; node; node = node->next) {
+        if (node->type == NODE_ALLOCATE && node->block.address == address)
+            return true;
+    }
+    return false;
+}
+
+CUresult graph_add_free(CUgraph graph, CUdeviceptr address) {
+    struct block *block = block_starting_at(address);
+    REQUIRE(block && block->kind == BLOCK_GRAPH, "Pointer %#llx is not graph memory", address);
+    graph_add(graph, (struct node){.type = NODE_FREE, .block = *block});
+    if (allocates(graph, address))
+        block_remove(block);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(graph, "phGraph cannot be NULL");
+    *graph = graph_create();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(graph, "hGraph cannot be NULL");
+    TRY(handle_check(HANDLE_GRAPH, graph));
+    graph_destroy(graph);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemAllocNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
+                                size_t count, CUDA_MEM_ALLOC_NODE_PARAMS *parameters) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(node && parameters && parameters->bytesize, "The node and its size must be given");
+    TRY(handle_check(HANDLE_GRAPH, graph));
+    TRY(graph_add_allocation(graph, parameters->bytesize, &parameters->dptr));
+    *node = (CUgraphNode)graph->last;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemFreeNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
+                               size_t count, CUdeviceptr address) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(node, "phGraphNode cannot be NULL");
+    TRY(handle_check(HANDLE_GRAPH, graph));
+    TRY(graph_add_free(graph, address));
+    *node = (CUgraphNode)graph->last;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(graph && count, "hGraph and numNodes cannot be NULL");
+    TRY(handle_check(HANDLE_GRAPH, graph));
+    size_t found = 0;
+    for (struct node *node = graph->first; node && !(nodes && found == *count); node = node->next) {
+        if (nodes)
+            nodes[found] = (CUgraphNode)node;
+        found++;
+    }
+    *count = found;
+    return CUDA_SUCCESS;
+}
+
+// An executable graph is a copy of the graph under another kind of handle.
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                     unsigned long long flags) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(executable && graph, "phGraphExec and hGraph cannot be NULL");
+    TRY(handle_check(HANDLE_GRAPH, graph));
+    CUgraph copy = handle_create(HANDLE_GRAPH_EXEC, sizeof(struct CUgraph_st), NULL);
+    for (const struct node *node = graph->first; node; node = node->next)
+        graph_add(copy, *node);
+    *executable = (CUgraphExec)copy;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(executable, "hGraphExec cannot be NULL");
+    TRY(handle_check(HANDLE_GRAPH_EXEC, executable));
+    free_nodes(((CUgraph)executable)->first);
+    handle_destroy(HANDLE_GRAPH_EXEC, executable);
+    return CUDA_SUCCESS;
+}

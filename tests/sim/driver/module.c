@@ -1,0 +1,165 @@
+#include "tests/sim/driver/module.h"
+
+#include "tests/sim/driver/block.h"
+#include "tests/sim/driver/device.h"
+#include "tests/sim/driver/handle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct variable {
+    struct variable *next;
+    CUdeviceptr address;
+    char name[];
+};
+
+struct module {
+    struct image image;
+    struct variable *variables;
+};
+
+static CUresult check_architecture(const struct image *image) {
+    if (!image->runs_on_device)
+        return fail(CUDA_ERROR_NO_BINARY_FOR_GPU, "The image has no code for sm_%d",
+                    DEVICE_ARCHITECTURE);
+    return CUDA_SUCCESS;
+}
+
+// A module belongs to a context, and must suit the device at once. A library does neither.
+static CUresult load(struct module **module, const void *data, struct context *context) {
+    REQUIRE(module && data, "The result pointer and the image cannot be NULL");
+    struct image image;
+    TRY(image_open(&image, data));
+    if (context && !image.runs_on_device) {
+        image_close(&image);
+        return check_architecture(&image);
+    }
+    *module = handle_create(HANDLE_MODULE, sizeof **module, context);
+    (*module)->image = image;
+    return CUDA_SUCCESS;
+}
+
+// A variable has no block before its first use, or after a reset.
+static struct block *block_of(const struct variable *variable) {
+    struct block *block = block_starting_at(variable->address);
+    return block && block->source == variable ? block : NULL;
+}
+
+static CUresult unload(struct module *module) {
+    TRY(handle_check(HANDLE_MODULE, module));
+    for (struct variable *variable; (variable = module->variables);) {
+        if (block_of(variable))
+            block_remove(block_of(variable));
+        module->variables = variable->next;
+        free(variable);
+    }
+    image_close(&module->image);
+    handles_destroy_owned_by(module);
+    handle_destroy(HANDLE_MODULE, module);
+    return CUDA_SUCCESS;
+}
+
+static CUresult get_kernel(struct kernel **kernel, struct module *module, const char *name) {
+    REQUIRE(kernel && name, "The result pointer and the name cannot be NULL");
+    TRY(handle_check(HANDLE_MODULE, module));
+    TRY(check_architecture(&module->image));
+    struct kernel *found = handle_next(HANDLE_KERNEL, NULL);
+    while (found && (found->module != module || strcmp(found->name, name) != 0))
+        found = handle_next(HANDLE_KERNEL, found);
+    if (!found) {
+        struct kernel_limits limits;
+        if (!image_find_kernel(&module->image, name, &limits))
+            return fail(CUDA_ERROR_NOT_FOUND, "The image has no kernel named %s", name);
+        found = handle_create(HANDLE_KERNEL, sizeof *found + strlen(name) + 1, module);
+        *found =
+            (struct kernel){module, limits, DEVICE_SHARED_MEMORY - limits.static_shared_memory};
+        memcpy(found->name, name, strlen(name) + 1);
+    }
+    *kernel = found;
+    return CUDA_SUCCESS;
+}
+
+static struct variable *variable_named(struct module *module, const char *name) {
+    struct variable **link = &module->variables;
+    while (*link && strcmp((*link)->name, name) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = allocate_or_abort(sizeof **link + strlen(name) + 1);
+        memcpy((*link)->name, name, strlen(name) + 1);
+    }
+    return *link;
+}
+
+static CUresult get_variable(CUdeviceptr *address, size_t *size, struct module *module,
+                             const char *name, enum block_kind kind) {
+    REQUIRE(name, "name cannot be NULL");
+    TRY(handle_check(HANDLE_MODULE, module));
+    TRY(check_architecture(&module->image));
+    struct variable_layout layout;
+    if (!image_find_variable(&module->image, name, &layout))
+        return fail(CUDA_ERROR_NOT_FOUND, "The image has no variable named %s", name);
+    struct variable *variable = variable_named(module, name);
+    if (!block_of(variable)) {
+        TRY(block_allocate(kind, layout.size, &variable->address));
+        struct block *block = block_starting_at(variable->address);
+        block->source = variable;
+        memset(block->bytes, 0, layout.size);
+        if (layout.initial_bytes)
+            memcpy(block->bytes, layout.initial_bytes, layout.size);
+    }
+    if (address)
+        *address = variable->address;
+    if (size)
+        *size = layout.size;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    ENTER(NEEDS_CONTEXT);
+    return load((struct module **)module, image, context_current());
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    ENTER(NEEDS_CONTEXT);
+    return unload((struct module *)module);
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    ENTER(NEEDS_CONTEXT);
+    return get_kernel((struct kernel **)function, (struct module *)module, name);
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module,
+                              const char *name) {
+    ENTER(NEEDS_CONTEXT);
+    return get_variable(address, size, (struct module *)module, name, BLOCK_SYMBOL);
+}
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *jit_options,
+                           void **jit_values, unsigned jit_count, CUlibraryOption *options,
+                           void **values, unsigned count) {
+    ENTER(NEEDS_INIT);
+    return load((struct module **)library, image, NULL);
+}
+
+CUresult cuLibraryUnload(CUlibrary library) {
+    ENTER(NEEDS_INIT);
+    return unload((struct module *)library);
+}
+
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+    ENTER(NEEDS_INIT);
+    return get_kernel((struct kernel **)kernel, (struct module *)library, name);
+}
+
+CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary library,
+                            const char *name) {
+    ENTER(NEEDS_CONTEXT);
+    return get_variable(address, size, (struct module *)library, name, BLOCK_SYMBOL);
+}
+
+CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *size, CUlibrary library,
+                             const char *name) {
+    ENTER(NEEDS_CONTEXT);
+    return get_variable(address, size, (struct module *)library, name, BLOCK_MANAGED);
+}

@@ -1,0 +1,123 @@
+#include "tests/sim/runtime/call.h"
+
+#include "tests/sim/errors.h"
+#include "tests/sim/export_table.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+static struct driver forms[2]; // with the legacy and with the per-thread default stream
+static const struct export_table *exports;
+static int load_status = cudaErrorInsufficientDriver;
+static _Atomic(CUcontext) primary;
+static _Thread_local cudaError_t last_error;
+
+static bool fetch_functions(struct driver *cu, cuuint64_t flags) {
+#define ROW(name) {#name, (void **)&cu->name, CUDA_VERSION},
+    const struct {
+        const char *name;
+        void **function;
+        int version;
+    } rows[] = {{"cuGetProcAddress", (void **)&cu->get_proc_address, 12000},
+                {"cuCtxSynchronize", (void **)&cu->synchronize_context, 13000},
+                {"cuDevicePrimaryCtxReset", (void **)&cu->reset_primary_context, 7000},
+                {"cuDevicePrimaryCtxRelease", (void **)&cu->release_primary_context, 7000},
+                DRIVER_FUNCTIONS(ROW)};
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        if (cu->get_proc_address(rows[i].name, rows[i].function, rows[i].version, flags, NULL) ||
+            !*rows[i].function)
+            return false;
+    }
+    return true;
+}
+
+static void load_driver(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    void *get_proc_address = library ? dlsym(library, "cuGetProcAddress_v2") : NULL;
+    if (!get_proc_address)
+        return;
+    forms[0].get_proc_address = forms[1].get_proc_address = get_proc_address;
+    CUuuid id;
+    memcpy(id.bytes, EXPORT_TABLE_ID, sizeof id.bytes);
+    if (fetch_functions(&forms[0], CU_GET_PROC_ADDRESS_LEGACY_STREAM) &&
+        fetch_functions(&forms[1], CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) &&
+        forms->cuGetExportTable((const void **)&exports, &id) == CUDA_SUCCESS)
+        load_status = (int)forms->cuInit(0);
+}
+
+// A context that the program made current stays current. The primary one is revived after a reset.
+static int enter_context(const struct driver *cu) {
+    CUcontext current;
+    TRY(cu->cuCtxGetCurrent(&current));
+    if (current && primary && current != primary)
+        return cudaSuccess;
+    unsigned flags;
+    int active;
+    TRY(cu->cuDevicePrimaryCtxGetState(0, &flags, &active));
+    if (!active || !primary) {
+        CUcontext retained;
+        TRY(cu->cuDevicePrimaryCtxRetain(&retained, 0));
+        primary = retained;
+    }
+    return current ? cudaSuccess : (int)cu->cuCtxSetCurrent(primary);
+}
+
+int call_begin(enum needs needs) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    if (needs == NEEDS_NOTHING)
+        return cudaSuccess;
+    TRY(load_status);
+    return needs == NEEDS_CONTEXT ? enter_context(forms) : cudaSuccess;
+}
+
+cudaError_t call_end(int status) {
+    if (status != cudaSuccess && status != cudaErrorNotReady)
+        last_error = status;
+    return status;
+}
+
+const struct driver *driver_functions(bool per_thread) {
+    return &forms[per_thread];
+}
+
+bool driver_is_loaded(void) {
+    return exports != NULL;
+}
+
+void call_explain(const char *reason) {
+    if (exports)
+        exports->log_error(reason);
+}
+
+// At exit the driver has already shut down, and refuses this.
+__attribute__((destructor)) static void release_primary_context(void) {
+    if (primary)
+        forms->release_primary_context(0);
+}
+
+static cudaError_t read_last_error(bool clear) {
+    cudaError_t error = last_error;
+    if (clear)
+        last_error = cudaSuccess;
+    return error;
+}
+
+ENTRY_POINT cudaError_t cudaGetLastError(void) {
+    return read_last_error(true);
+}
+
+ENTRY_POINT cudaError_t cudaPeekAtLastError(void) {
+    return read_last_error(false);
+}
+
+ENTRY_POINT const char *cudaGetErrorName(cudaError_t status) {
+    const struct error *error = error_find((int)status);
+    return error ? error->runtime_name : "unrecognized error code";
+}
+
+ENTRY_POINT const char *cudaGetErrorString(cudaError_t status) {
+    const struct error *error = error_find((int)status);
+    return error ? error->text : "unrecognized error code";
+}

@@ -1,0 +1,96 @@
+#include "tests/sim/runtime/device.h"
+
+#include "tests/sim/runtime/call.h"
+
+#include <string.h>
+
+int device_check(int device) {
+    return device == 0 ? cudaSuccess
+                       : refuse(cudaErrorInvalidDevice, "The device ordinal is not in [0, 0]");
+}
+
+static int store(int *result, int value) {
+    REQUIRE(result, "The result pointer cannot be NULL");
+    *result = value;
+    return cudaSuccess;
+}
+
+static int count_devices(const struct driver *cu, int *count) {
+    TRY(store(count, 0));
+    TRY(call_begin(NEEDS_DRIVER));
+    return (int)cu->cuDeviceGetCount(count);
+}
+
+static int set_device(int device) {
+    TRY(device_check(device));
+    return call_begin(NEEDS_CONTEXT);
+}
+
+static int get_properties(const struct driver *cu, struct cudaDeviceProp *properties, int device) {
+    REQUIRE(properties, "prop cannot be NULL");
+    TRY(device_check(device));
+    memset(properties, 0, sizeof *properties);
+    int shared_memory = 0;
+    int shared_memory_optin = 0;
+    const struct {
+        int *value;
+        CUdevice_attribute attribute;
+    } rows[] = {
+        {&properties->major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+        {&properties->minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+        {&properties->warpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+        {&properties->maxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+        {&properties->multiProcessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        {&shared_memory, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+        {&shared_memory_optin, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+        TRY(cu->cuDeviceGetAttribute(rows[i].value, rows[i].attribute, device));
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(cu->cuDeviceGetAttribute(&properties->maxThreadsDim[axis],
+                                     CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis, device));
+        TRY(cu->cuDeviceGetAttribute(&properties->maxGridSize[axis],
+                                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis, device));
+    }
+    properties->sharedMemPerBlock = shared_memory;
+    properties->sharedMemPerBlockOptin = shared_memory_optin;
+    TRY(cu->cuDeviceTotalMem(&properties->totalGlobalMem, device));
+    return (int)cu->cuDeviceGetName(properties->name, sizeof properties->name, device);
+}
+
+static int can_access_peer(int *can, int device, int peer) {
+    TRY(device_check(device));
+    TRY(device_check(peer));
+    return store(can, 0);
+}
+
+// clang-format off
+DEFINE(cudaRuntimeGetVersion, NEEDS_NOTHING, (int *version), store(version, CUDART_VERSION))
+DEFINE(cudaDriverGetVersion, NEEDS_NOTHING, (int *version),
+       driver_is_loaded() ? (int)cu->cuDriverGetVersion(version) : store(version, 0))
+DEFINE(cudaGetDriverEntryPointByVersion, NEEDS_DRIVER,
+       (const char *name, void **function, unsigned version, unsigned long long flags,
+        enum cudaDriverEntryPointQueryResult *result),
+       cu->get_proc_address(name, function, version, flags, (void *)result))
+
+DEFINE(cudaGetDeviceCount, NEEDS_NOTHING, (int *count), count_devices(cu, count))
+DEFINE(cudaGetDevice, NEEDS_DRIVER, (int *device), store(device, 0))
+DEFINE(cudaSetDevice, NEEDS_DRIVER, (int device), set_device(device))
+DEFINE(cudaGetDeviceProperties, NEEDS_DRIVER, (struct cudaDeviceProp *properties, int device),
+       get_properties(cu, properties, device))
+DEFINE(cudaDeviceGetAttribute, NEEDS_DRIVER, (int *value, enum cudaDeviceAttr attribute, int device),
+       cu->cuDeviceGetAttribute(value, (CUdevice_attribute)attribute, device))
+DEFINE(cudaDeviceSetLimit, NEEDS_CONTEXT, (enum cudaLimit limit, size_t value),
+       cu->cuCtxSetLimit((CUlimit)limit, value))
+DEFINE(cudaDeviceGetLimit, NEEDS_CONTEXT, (size_t *value, enum cudaLimit limit),
+       cu->cuCtxGetLimit(value, (CUlimit)limit))
+DEFINE(cudaDeviceSynchronize, NEEDS_CONTEXT, (void), cu->synchronize_context(NULL))
+DEFINE(cudaDeviceReset, NEEDS_DRIVER, (void), cu->reset_primary_context(0))
+
+DEFINE(cudaDeviceCanAccessPeer, NEEDS_DRIVER, (int *can, int device, int peer),
+       can_access_peer(can, device, peer))
+DEFINE(cudaDeviceEnablePeerAccess, NEEDS_CONTEXT, (int peer, unsigned flags),
+       refuse(cudaErrorInvalidDevice, "The device has no peer"))
+DEFINE(cudaDeviceDisablePeerAccess, NEEDS_CONTEXT, (int peer),
+       peer == 0 ? cudaErrorPeerAccessNotEnabled : device_check(peer))
+// clang-format on

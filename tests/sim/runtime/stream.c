@@ -1,0 +1,71 @@
+// Streams, events and graphs, whose handles are the driver's own.
+#include "tests/sim/runtime/call.h"
+
+static int add_allocation(const struct driver *cu, cudaGraphNode_t *node, cudaGraph_t graph,
+                          const cudaGraphNode_t *dependencies, size_t count,
+                          struct cudaMemAllocNodeParams *given) {
+    REQUIRE(given, "nodeParams cannot be NULL");
+    CUDA_MEM_ALLOC_NODE_PARAMS parameters = {.bytesize = given->bytesize};
+    TRY(cu->cuGraphAddMemAllocNode(node, graph, dependencies, count, &parameters));
+    given->dptr = (void *)parameters.dptr;
+    return cudaSuccess;
+}
+
+// clang-format off
+DEFINE(cudaStreamCreate, NEEDS_CONTEXT, (cudaStream_t *stream), cu->cuStreamCreate(stream, 0))
+DEFINE(cudaStreamCreateWithFlags, NEEDS_CONTEXT, (cudaStream_t *stream, unsigned flags),
+       cu->cuStreamCreate(stream, flags))
+DEFINE(cudaStreamCreateWithPriority, NEEDS_CONTEXT,
+       (cudaStream_t *stream, unsigned flags, int priority),
+       cu->cuStreamCreateWithPriority(stream, flags, priority))
+DEFINE(cudaStreamDestroy, NEEDS_CONTEXT, (cudaStream_t stream), cu->cuStreamDestroy(stream))
+DEFINE_BOTH(cudaStreamSynchronize, _ptsz, (cudaStream_t stream), cu->cuStreamSynchronize(stream))
+DEFINE_BOTH(cudaStreamQuery, _ptsz, (cudaStream_t stream), cu->cuStreamQuery(stream))
+DEFINE_BOTH(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
+            cu->cuStreamWaitEvent(stream, event, flags))
+
+DEFINE(cudaEventCreate, NEEDS_CONTEXT, (cudaEvent_t *event), cu->cuEventCreate(event, 0))
+DEFINE(cudaEventCreateWithFlags, NEEDS_CONTEXT, (cudaEvent_t *event, unsigned flags),
+       cu->cuEventCreate(event, flags))
+DEFINE(cudaEventDestroy, NEEDS_CONTEXT, (cudaEvent_t event), cu->cuEventDestroy(event))
+DEFINE_BOTH(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream),
+            cu->cuEventRecord(event, stream))
+DEFINE(cudaEventSynchronize, NEEDS_CONTEXT, (cudaEvent_t event), cu->cuEventSynchronize(event))
+DEFINE(cudaEventQuery, NEEDS_CONTEXT, (cudaEvent_t event), cu->cuEventQuery(event))
+DEFINE(cudaEventElapsedTime, NEEDS_CONTEXT, (float *elapsed, cudaEvent_t start, cudaEvent_t end),
+       cu->cuEventElapsedTime(elapsed, start, end))
+
+DEFINE_BOTH(cudaStreamBeginCapture, _ptsz, (cudaStream_t stream, enum cudaStreamCaptureMode mode),
+            cu->cuStreamBeginCapture(stream, (CUstreamCaptureMode)mode))
+DEFINE_BOTH(cudaStreamEndCapture, _ptsz, (cudaStream_t stream, cudaGraph_t *graph),
+            cu->cuStreamEndCapture(stream, graph))
+DEFINE_BOTH(cudaStreamIsCapturing, _ptsz,
+            (cudaStream_t stream, enum cudaStreamCaptureStatus *result),
+            cu->cuStreamIsCapturing(stream, (CUstreamCaptureStatus *)result))
+DEFINE(cudaThreadExchangeStreamCaptureMode, NEEDS_DRIVER, (enum cudaStreamCaptureMode *mode),
+       cu->cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode))
+
+DEFINE(cudaGraphCreate, NEEDS_CONTEXT, (cudaGraph_t *graph, unsigned flags),
+       cu->cuGraphCreate(graph, flags))
+DEFINE(cudaGraphDestroy, NEEDS_CONTEXT, (cudaGraph_t graph), cu->cuGraphDestroy(graph))
+DEFINE(cudaGraphGetNodes, NEEDS_CONTEXT, (cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count),
+       cu->cuGraphGetNodes(graph, nodes, count))
+DEFINE(cudaGraphAddMemAllocNode, NEEDS_CONTEXT,
+       (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count,
+        struct cudaMemAllocNodeParams *given),
+       add_allocation(cu, node, graph, dependencies, count, given))
+DEFINE(cudaGraphAddMemFreeNode, NEEDS_CONTEXT,
+       (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count,
+        void *pointer),
+       cu->cuGraphAddMemFreeNode(node, graph, dependencies, count, (CUdeviceptr)pointer))
+DEFINE(cudaGraphInstantiate, NEEDS_CONTEXT,
+       (cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags),
+       cu->cuGraphInstantiateWithFlags(executable, graph, flags))
+DEFINE(cudaGraphInstantiateWithFlags, NEEDS_CONTEXT,
+       (cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags),
+       cu->cuGraphInstantiateWithFlags(executable, graph, flags))
+DEFINE_BOTH(cudaGraphLaunch, _ptsz, (cudaGraphExec_t executable, cudaStream_t stream),
+            cu->cuGraphLaunch(executable, stream))
+DEFINE(cudaGraphExecDestroy, NEEDS_CONTEXT, (cudaGraphExec_t executable),
+       cu->cuGraphExecDestroy(executable))
+// clang-format on
