@@ -1,7 +1,8 @@
 # Compiles the library, the command and the C unit tests into $(BUILD).
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
-            -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+            -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers \
+            $(if $(WERROR),-Werror)
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(WARNINGS)
 LIBRARY_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -ftls-model=initial-exec
 COMMAND_CFLAGS := $(LIBDWARF_CFLAGS) $(JANSSON_CFLAGS)

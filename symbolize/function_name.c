@@ -24,11 +24,11 @@ static bool follow_origin(Declaration *found, Dwarf_Die die) {
     DieValue link = die_value(die, DW_AT_abstract_origin);
     if (!link.form)
         link = die_value(die, DW_AT_specification);
-    const Reader *reader =
-        link.form == DW_FORM_GNU_ref_alt ? found->reader->supplement : found->reader;
-    if (!link.form || !reader)
+    bool in_supplement = link.form == DW_FORM_GNU_ref_alt;
+    if (!link.form || (in_supplement && !found->reader->supplement))
         return false;
-    found->reader = reader;
+    if (in_supplement)
+        found->reader = found->reader->supplement;
     found->offset = link.number;
     return true;
 }
