@@ -7,7 +7,8 @@ SIM_RUNTIME_OBJECTS := $(call sim_objects,runtime)
 
 # Like the real libraries, these have no debug information. Without optimization, every entry point
 # starts with push, mov and sub, as the real runtime's do.
-SIM_CFLAGS = $(PROJECT_CFLAGS) -Wno-unused-parameter -O0 -fPIC -fcf-protection=none -isystem \
+SIM_CFLAGS = $(PROJECT_CFLAGS) -Wno-unused-parameter -Wno-missing-prototypes \
+    -O0 -fPIC -fcf-protection=none -isystem \
     $(call quote,$(or $(CUDA_INCLUDE),$(error The simulator needs the CUDA headers: make setup)))
 SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-style=both \
     -Wl,--version-script=$(filter %.map,$^) $(filter %.o,$^) -ldl -lpthread -o $@
@@ -16,7 +17,7 @@ SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-s
 sim: $(addprefix $(SIM)/,libcuda.so.1 libcuda.so libcudart.so.13 libcudart.so libcudart_static.a)
 
 $(BUILD)/obj/sim/%.o: tests/sim/%.c tests/sim/sim.mk
-	@mkdir -p $(@D) $(SIM)
+	@mkdir -p $(@D)
 	$(CC) $(SIM_CFLAGS) -MMD -MP -c $< -o $@
 
 $(SIM)/libcuda.so.1: $(SIM_DRIVER_OBJECTS) tests/sim/driver/exports.map

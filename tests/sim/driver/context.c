@@ -109,11 +109,13 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
     return create(context, device);
 }
 
+#if CUDA_VERSION >= 12050
 CUresult cuCtxCreate_v4(CUcontext *context, CUctxCreateParams *parameters, unsigned flags,
                         CUdevice device) {
     ENTER(NEEDS_INIT);
     return create(context, device);
 }
+#endif
 
 // The object stays, inactive, because other threads may still have it current.
 CUresult cuCtxDestroy_v2(CUcontext handle) {

@@ -38,7 +38,7 @@ CUresult device_check(CUdevice device) {
 CUresult cuDriverGetVersion(int *version) {
     ENTER(NEEDS_NOTHING);
     REQUIRE(version, "driverVersion cannot be NULL");
-    *version = CUDA_VERSION;
+    *version = DRIVER_VERSION;
     return CUDA_SUCCESS;
 }
 

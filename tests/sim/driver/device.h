@@ -3,6 +3,12 @@
 
 #include <cuda.h>
 
+#if CUDA_VERSION > 13000
+#define DRIVER_VERSION CUDA_VERSION
+#else
+#define DRIVER_VERSION 13000
+#endif
+
 #define DEVICE_MEMORY ((size_t)80 << 30)
 
 enum {

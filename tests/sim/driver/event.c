@@ -82,7 +82,7 @@ CUresult cuEventQuery(CUevent event) {
     return was_busy ? CUDA_ERROR_NOT_READY : streams_finish(context_current());
 }
 
-CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) {
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
     ENTER(NEEDS_CONTEXT);
     REQUIRE(milliseconds, "pMilliseconds cannot be NULL");
     TRY(handle_check(HANDLE_EVENT, start));

@@ -151,12 +151,13 @@ static const char *find_word(const char *text, const char *name) {
 }
 
 bool image_find_kernel(const struct image *image, const char *name, struct kernel_limits *limits) {
-    *limits = (struct kernel_limits){.max_threads = DEVICE_MAX_THREADS};
+    *limits = (struct kernel_limits){DEVICE_ARCHITECTURE, DEVICE_MAX_THREADS, 0};
     if (!image->cubin)
         return !image->ptx || find_word(image->ptx, name);
     const Elf64_Shdr *info = find_section(image->cubin, ".nv.info.", name);
     if (!info)
         return false;
+    limits->architecture = (int)architecture_of((const Elf64_Ehdr *)image->cubin);
     limits->max_threads = read_max_threads(image->cubin, info);
     limits->static_shared_memory = read_shared_memory(image->cubin, name);
     return true;

@@ -12,6 +12,7 @@ struct image {
 };
 
 struct kernel_limits {
+    int architecture;
     int max_threads;
     int static_shared_memory;
 };

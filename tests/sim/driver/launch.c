@@ -24,7 +24,7 @@ static CUresult get_attribute(int *value, CUfunction_attribute attribute,
         [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = kernel->limits.static_shared_memory,
         [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = kernel->max_dynamic_shared_memory,
         [CU_FUNC_ATTRIBUTE_NUM_REGS] = 32,
-        [CU_FUNC_ATTRIBUTE_PTX_VERSION] = DEVICE_ARCHITECTURE,
+        [CU_FUNC_ATTRIBUTE_PTX_VERSION] = kernel->limits.architecture,
         [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = DEVICE_ARCHITECTURE,
     };
     *value = values[attribute];

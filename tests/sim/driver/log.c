@@ -9,6 +9,15 @@ enum {
     MAX_LISTENERS = 16
 };
 
+#if CUDA_VERSION < 12090
+typedef enum {
+    CU_LOG_LEVEL_ERROR,
+    CU_LOG_LEVEL_WARNING
+} CUlogLevel;
+typedef void (*CUlogsCallback)(void *user_data, CUlogLevel level, char *message, size_t length);
+typedef struct CUlogsCallbackEntry_st *CUlogsCallbackHandle;
+#endif
+
 static struct CUlogsCallbackEntry_st {
     _Atomic(CUlogsCallback) callback;
     void *user_data;

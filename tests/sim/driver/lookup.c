@@ -1,5 +1,6 @@
 // Finds entry points, private tables and error names.
 #include "tests/sim/driver/call.h"
+#include "tests/sim/driver/device.h"
 #include "tests/sim/driver/log.h"
 #include "tests/sim/errors.h"
 #include "tests/sim/export_table.h"
@@ -63,7 +64,7 @@ static void *exported_form(const char *name, int version, bool per_thread) {
 
 static CUresult find_function(const char *name, void **function, int version, cuuint64_t flags) {
     REQUIRE(name && function, "Symbol and pfn cannot be NULL");
-    REQUIRE(version <= CUDA_VERSION, "Version %d is newer than the driver", version);
+    REQUIRE(version <= DRIVER_VERSION, "Version %d is newer than the driver", version);
     static const char *const revisions[] = {"_v4", "_v2", ""};
     *function = NULL;
     for (size_t i = 0; i < 3 && !*function; i++) {

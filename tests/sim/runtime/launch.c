@@ -13,7 +13,7 @@ static _Thread_local int configuration_count;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, void *stream);
-cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *function);
+cudaError_t __cudaGetKernel(CUkernel *kernel, const void *function);
 
 ENTRY_POINT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared,
                                                  cudaStream_t stream) {
@@ -36,8 +36,8 @@ ENTRY_POINT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size
 }
 
 // nvcc's stub asks once and keeps the answer. Loading, which can fail, waits for the launch.
-ENTRY_POINT cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *function) {
-    *kernel = (cudaKernel_t)function;
+ENTRY_POINT cudaError_t __cudaGetKernel(CUkernel *kernel, const void *function) {
+    *kernel = (CUkernel)function;
     return cudaSuccess;
 }
 
@@ -103,7 +103,7 @@ static int get_occupancy(const struct driver *cu, int *blocks, const void *funct
 
 // clang-format off
 DEFINE_BOTH(__cudaLaunchKernel, _ptsz,
-            (cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+            (CUkernel kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
              cudaStream_t stream),
             launch(cu, kernel, grid, block, arguments, shared, stream))
 DEFINE_BOTH(cudaLaunchKernel, _ptsz,

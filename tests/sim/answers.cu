@@ -1,0 +1,146 @@
+// The status codes that a real GPU gives, which the simulator must give too.
+#include <cstdio>
+#include <cuda.h>
+#include <dlfcn.h>
+
+#define GIVES(expected, call) compare(__LINE__, #call, expected, (long)(call))
+
+enum {
+    SIZE = 4096
+};
+
+static int mismatches;
+static char host[2 * SIZE];
+__device__ char table[SIZE];
+
+__global__ void idle() {
+}
+
+__global__ void sim_fault_store(int *target) {
+    *target = 1;
+}
+
+static void compare(int line, const char *call, long expected, long actual) {
+    if (actual != expected) {
+        printf("line %d: %s gave %ld, not %ld\n", line, call, actual, expected);
+        mismatches++;
+    }
+}
+
+static void look_up_functions() {
+    void *found = nullptr;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    GIVES(0, cuGetProcAddress("cuMemAlloc", &found, 12000, 0, nullptr));
+    GIVES(true, found == dlsym(driver, "cuMemAlloc_v2"));
+    GIVES(0, cuGetProcAddress("cuMemcpyHtoD", &found, 12000,
+                              CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, nullptr));
+    GIVES(true, found == dlsym(driver, "cuMemcpyHtoD_v2_ptds"));
+}
+
+static void allocate_and_free() {
+    char *first, *second, *again;
+    GIVES(0, cudaMalloc(&first, 1));
+    GIVES(0, cudaMalloc(&second, 1));
+    GIVES(512, second - first);
+    GIVES(0, cudaFree(second));
+    GIVES(1, cudaFree(second));
+    GIVES(0, cudaMalloc(&again, 1));
+    GIVES(true, again == second);
+    GIVES(1, cudaFree(first + 1));
+    GIVES(1, cudaFree(host));
+    GIVES(1, cudaFreeHost(first));
+    GIVES(0, cudaFreeAsync(first, 0));
+    GIVES(2, cudaMalloc(&first, 1ull << 45));
+
+    GIVES(0, cudaHostRegister(host, SIZE, 0));
+    GIVES(712, cudaHostRegister(host, SIZE, 0));
+    GIVES(0, cudaHostUnregister(host));
+    GIVES(713, cudaHostUnregister(host));
+}
+
+static void copy() {
+    char *device, *pinned, *pooled;
+    GIVES(0, cudaMalloc(&device, SIZE));
+    GIVES(0, cudaMallocHost(&pinned, SIZE - 1));
+    GIVES(0, cudaMemset(device, 7, SIZE));
+    GIVES(0, cudaMemcpy2D(host, 32, device, 512, 16, 8, cudaMemcpyDeviceToHost));
+    GIVES(true, host[7 * 32 + 15] == 7 && host[7 * 32 + 16] == 0);
+
+    GIVES(1, cudaMemset(device, 0, SIZE + 1));
+    GIVES(1, cudaMemcpy(device, host, SIZE + 1, cudaMemcpyHostToDevice));
+    GIVES(1, cudaMemcpy(pinned, device, SIZE, cudaMemcpyDeviceToHost));
+    GIVES(1, cudaMemcpy(host, device, 8, cudaMemcpyHostToDevice));
+    GIVES(0, cudaMemcpy(device, pinned, 8, cudaMemcpyDeviceToHost));
+    GIVES(21, cudaMemcpy(device, host, 8, (cudaMemcpyKind)7));
+    GIVES(12, cudaMemcpy2D(device, 8, host, 16, 16, 2, cudaMemcpyHostToDevice));
+    GIVES(0, cudaMemcpyToSymbol(table, host, SIZE));
+    GIVES(1, cudaMemcpyToSymbol(table, host, SIZE + 1));
+    GIVES(13, cudaMemcpyToSymbol(host, host, 1));
+
+    GIVES(0, cudaMallocAsync(&pooled, SIZE, 0));
+    GIVES(0, cudaFreeAsync(pooled, 0));
+    GIVES(1, cudaMemcpy(host, pooled, 1, cudaMemcpyDeviceToHost));
+}
+
+static void load_a_module() {
+    static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
+                              ".visible .global .align 4 .u32 counts[5];\n"
+                              ".visible .entry nothing() { ret; }\n";
+    CUmodule module;
+    CUfunction function;
+    CUdeviceptr address;
+    size_t size = 0;
+    GIVES(0, cuModuleLoadData(&module, ptx));
+    GIVES(500, cuModuleGetFunction(&function, module, "missing"));
+    GIVES(0, cuModuleGetFunction(&function, module, "nothing"));
+    GIVES(0, cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr));
+    GIVES(500, cuModuleGetGlobal(&address, &size, module, "missing"));
+    GIVES(0, cuModuleGetGlobal(&address, &size, module, "counts"));
+    GIVES(20, size);
+    GIVES(0, cuCtxSynchronize());
+    GIVES(0, cuModuleUnload(module));
+}
+
+static void keep_the_last_error() {
+    GIVES(101, cudaSetDevice(77));
+    GIVES(0, cudaDeviceSynchronize());
+    GIVES(101, cudaPeekAtLastError());
+    GIVES(101, cudaGetLastError());
+    GIVES(0, cudaGetLastError());
+}
+
+static void break_captures() {
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    GIVES(0, cudaStreamCreate(&stream));
+    GIVES(0, cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    GIVES(900, cudaStreamSynchronize(stream));
+    GIVES(901, cudaStreamEndCapture(stream, &graph));
+
+    char *device;
+    GIVES(0, cudaMalloc(&device, SIZE));
+    GIVES(0, cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    GIVES(906, cudaMemcpy(device, host, SIZE, cudaMemcpyHostToDevice));
+    GIVES(901, cudaStreamEndCapture(stream, &graph));
+}
+
+static void launch_and_fault() {
+    idle<<<1, 1025>>>();
+    GIVES(1, cudaGetLastError());
+    sim_fault_store<<<1, 1>>>(nullptr);
+    GIVES(700, cudaDeviceSynchronize());
+    char *device;
+    GIVES(700, cudaMalloc(&device, SIZE));
+}
+
+int main() {
+    look_up_functions();
+    allocate_and_free();
+    copy();
+    load_a_module();
+    keep_the_last_error();
+    break_captures();
+    launch_and_fault();
+    printf("%d mismatches\n", mismatches);
+    return mismatches != 0;
+}
