@@ -31,6 +31,14 @@ static CUresult get_attribute(int *value, CUfunction_attribute attribute,
     return CUDA_SUCCESS;
 }
 
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(function, "pFunc cannot be NULL");
+    TRY(handle_check(HANDLE_KERNEL, kernel));
+    *function = (CUfunction)kernel;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetName(const char **name, CUfunction function) {
     ENTER(NEEDS_INIT);
     return get_name(name, (struct kernel *)function);

@@ -95,6 +95,8 @@ static CUresult get_variable(CUdeviceptr *address, size_t *size, struct module *
     REQUIRE(name, "name cannot be NULL");
     TRY(handle_check(HANDLE_MODULE, module));
     TRY(check_architecture(&module->image));
+    if (!module->image.cubin && !module->image.ptx)
+        return fail(CUDA_ERROR_NOT_SUPPORTED, "The simulator needs a cubin that is not compressed");
     struct variable_layout layout;
     if (!image_find_variable(&module->image, name, &layout))
         return fail(CUDA_ERROR_NOT_FOUND, "The image has no variable named %s", name);

@@ -104,12 +104,15 @@ static cudaError_t read_last_error(bool clear) {
     return error;
 }
 
+// The local variables give these two the usual prologue.
 ENTRY_POINT cudaError_t cudaGetLastError(void) {
-    return read_last_error(true);
+    cudaError_t error = read_last_error(true);
+    return error;
 }
 
 ENTRY_POINT cudaError_t cudaPeekAtLastError(void) {
-    return read_last_error(false);
+    cudaError_t error = read_last_error(false);
+    return error;
 }
 
 ENTRY_POINT const char *cudaGetErrorName(cudaError_t status) {
