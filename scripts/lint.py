@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 DEPS = Path(os.environ.get("DEPS", ".deps"))
@@ -19,6 +20,11 @@ VERBATIM = (Path("tests/corpus"), Path("bench/workloads"))
 C_SUFFIXES = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
 
 Command = list[str]
+
+
+def give_up(reason: str) -> NoReturn:
+    print(f"lint: {reason}", file=sys.stderr)
+    sys.exit(2)
 
 
 def is_foreign(folder: Path) -> bool:
@@ -39,9 +45,7 @@ def project_files(folder: Path = Path()) -> Iterator[Path]:
 def tool(name: str) -> str:
     """The pinned release where the set-up has put one."""
     folders = os.pathsep.join([str(DEPS / "venv/bin"), os.environ.get("PATH", os.defpath)])
-    return shutil.which(name, path=folders) or sys.exit(
-        f"lint: {name} is missing; run `make setup`"
-    )
+    return shutil.which(name, path=folders) or give_up(f"{name} is missing; run `make setup`")
 
 
 def clang_format(files: list[str], fix: bool) -> list[Command]:
@@ -50,7 +54,7 @@ def clang_format(files: list[str], fix: bool) -> list[Command]:
 
 def clang_tidy(files: list[str], _fix: bool) -> list[Command]:
     if "C_FLAGS" not in os.environ:
-        sys.exit("lint: clang-tidy needs the build's flags; run `make lint CHECKS=clang-tidy`")
+        give_up("clang-tidy needs the build's flags; run `make lint CHECKS=clang-tidy`")
     flags = shlex.split(os.environ["C_FLAGS"])
     return [[tool("clang-tidy"), "--quiet", file, "--", *flags] for file in files]
 
@@ -132,7 +136,7 @@ def files_within(places: Sequence[Path]) -> list[Path]:
     chosen = {place: [file for file in files if file.is_relative_to(place)] for place in places}
     for place, found in chosen.items():
         if not found:
-            sys.exit(f"lint: '{place}' holds no code to check; name it from the project's root")
+            give_up(f"'{place}' holds no code to check; name it from the project's root")
     return sorted({file for found in chosen.values() for file in found})
 
 

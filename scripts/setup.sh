@@ -12,6 +12,7 @@
 #   portable   GCC 8, glibc 2.17 and the libraries that `make dist` bundles
 #   lint       clang-format, clang-tidy, ruff, mypy and shellcheck
 #   clang      the clang compiler
+#   dwarf      dwz, lld and LLVM's tools, if root can get them; tests that need one skip without it
 set -euo pipefail
 
 SCRIPTS=$(cd "$(dirname "$0")" && pwd)
@@ -46,6 +47,11 @@ set_up() {
         set_up_tool shellcheck shellcheck
         ;;
     clang) set_up_tool clang clang=18 ;;
+    dwarf)
+        have dwz || try_system_packages dwz
+        have ld.lld || try_system_packages lld
+        have llvm-addr2line || try_system_packages llvm
+        ;;
     *) fail "no part is called '$1'; the top of $0 lists them" ;;
     esac
 }

@@ -25,7 +25,7 @@ static Binary *open_binary(Symbolizer *symbolizer, char *request) {
 /* A damaged file can have any bytes in its names. */
 static void print_field(const char *text) {
     for (; text && *text; text++)
-        putchar(*text == '\t' || *text == '\n' ? '?' : *text);
+        putchar((unsigned char)*text < ' ' ? '?' : *text);
     putchar('\t');
 }
 
