@@ -8,10 +8,11 @@ DIST_NAME := cudacheck-$(VERSION)
 DIST_ARCHIVE := $(BUILD)/$(DIST_NAME)-linux-x86_64.tar.gz
 
 # GCC 8 against glibc 2.17. The machine's own flags and search paths must not reach this build.
+# -fPIC avoids copy relocations, which crash a PIE that is started as `ld-2.17.so PROGRAM`.
 PORTABLE := $(DEPS)/portable
 PORTABLE_MAKE_ARGUMENTS = BUILD=$(BUILD)/portable LIBRARIES=private \
-    CC=$(PORTABLE)/bin/x86_64-conda-linux-gnu-gcc CFLAGS='-O2 -fstack-protector-strong' CPPFLAGS= \
-    LDFLAGS=-Wl,--build-id,-z,relro,--as-needed LIBRARY_RPATH= \
+    CC=$(PORTABLE)/bin/x86_64-conda-linux-gnu-gcc CFLAGS='-O2 -fPIC -fstack-protector-strong' \
+    CPPFLAGS= LDFLAGS=-Wl,--build-id,-z,relro,--as-needed LIBRARY_RPATH= \
     COMMAND_RPATH='-Wl,--disable-new-dtags,-rpath,\$$$$ORIGIN/../lib/cudacheck' \
     DEMANGLER_LIBS=$(PORTABLE)/lib/gcc/x86_64-conda-linux-gnu/14.3.0/libstdc++.a
 

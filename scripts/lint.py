@@ -113,7 +113,8 @@ def run_check(name: str, paths: Sequence[Path], fix: bool) -> bool:
     files = [str(path) for path in paths if str(path).endswith(check.endings)]
     if not files:
         return True
-    with ThreadPoolExecutor(int(os.environ.get("JOBS", "1")) if check.parallel else 1) as pool:
+    jobs = int(os.environ.get("JOBS", "1")) if check.parallel else 1
+    with ThreadPoolExecutor(max(jobs, 1)) as pool:
         passed = all(list(pool.map(passes, check.commands(files, fix))))
     print(f"{name}: {len(files)} files {'are fine' if passed else 'checked, FAILED'}", flush=True)
     return passed

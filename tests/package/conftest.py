@@ -1,5 +1,8 @@
 import pytest
-from package_tools import run
+
+pytest.register_assert_rewrite("package_tools")
+
+from package_tools import run  # noqa: E402
 
 
 @pytest.fixture(scope="session")
