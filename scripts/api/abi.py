@@ -3,7 +3,7 @@
 from api.model import Member, Type
 
 REGISTERS = 6
-FLOAT_REGISTERS = 2  # as many as shim/intercept/x86_64.S saves
+FLOAT_REGISTERS = 2  # as many as shim/intercept/x86_64_entry.S saves
 FIRST_STACK_WORD = REGISTERS + FLOAT_REGISTERS
 
 

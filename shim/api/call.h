@@ -16,6 +16,7 @@ typedef uint32_t StackId;
 
 typedef struct Call Call;
 struct Call {
+    const Call *self; /* shows that this stack memory still holds a call */
     const ApiFunction *function;
     const Operation *operation;
     void *real;
@@ -29,7 +30,7 @@ struct Call {
     StackId stack;
     uint64_t freed_serial;   /* the allocation that it was recorded as freeing */
     struct Finding *finding; /* NULL while nothing is wrong */
-    struct Reason *reason;
+    char reason[320];        /* the driver's own words */
 };
 
 /* The bytes of an argument, and its value with any unused high bits cleared. */

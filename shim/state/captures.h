@@ -10,7 +10,6 @@ typedef struct {
     StackId began;
     StackId suspect; /* the first call that it refused, if that was not reported */
     const ApiFunction *suspect_function;
-    bool reported;
 } Capture;
 
 /* A capture counts from before its call is forwarded; captures_begun says how that went. */
@@ -23,7 +22,7 @@ bool captures_active(void);
  * has just ended, this thread's newest, or the newest of all. */
 bool capture_behind(uint64_t stream, bool just_ended, Capture *found);
 
-/* Stores the `suspect` and `reported` members. */
+/* Stores a changed copy. */
 void capture_update(const Capture *capture);
 
 #endif

@@ -1,0 +1,98 @@
+#include "shim/checks/bounds.h"
+
+#include "shim/api/driver.h"
+#include "shim/base/peek.h"
+#include "shim/state/code.h"
+
+const char *side_verb(const Side *side) {
+    return side->is_destination ? "writes" : "reads";
+}
+
+/* An access may run on through mappings that adjoin. */
+static uint64_t room_from(uint64_t address, uint64_t needed, const Allocation *block) {
+    uint64_t end = block->base + block->size;
+    Allocation next;
+    while (block->kind == MEMORY_VMM && end - address < needed &&
+           allocation_containing(end, &next) && next.kind == MEMORY_VMM && next.fate == FATE_LIVE)
+        end = next.base + next.size;
+    return end - address;
+}
+
+static bool size_is_sure(const Allocation *block) {
+    uint64_t base;
+    uint64_t size;
+    if (block->kind == MEMORY_GRAPH)
+        return !(block->marks & MARK_OVERLAID);
+    if (block->kind == MEMORY_REGISTERED || block->kind == MEMORY_SYMBOL ||
+        block->kind == MEMORY_VMM)
+        return false;
+    return driver_address_range(block->base, &base, &size) && base == block->base &&
+           size == block->size;
+}
+
+static void hint_at_cause(Finding *finding, const Transfer *transfer, uint64_t start,
+                          uint64_t size) {
+    uint64_t count = transfer->width;
+    uint64_t times = size ? count / size : 0;
+    if (transfer->height > 1 || transfer->depth > 1)
+        finding_hint(finding, "widths and pitches are in bytes; each row starts one pitch after "
+                              "the last, and the rows and slices must all fit");
+    else if (count >> 63)
+        finding_hint(finding, "the size looks like a negative number; did an int overflow?");
+    else if (times >= 2 && times <= 64 && count % size == 0)
+        finding_hint(finding,
+                     "the size is exactly %d times the buffer's; was sizeof applied twice, or "
+                     "left out of the allocation?",
+                     (int)times);
+    else if (start && start <= size)
+        finding_hint(finding, "it starts %s in, where only %s are left",
+                     counted(start, "byte").text, grouped(size - start).text);
+    else if (!start && count - size <= 16)
+        finding_hint(finding, "that may be one element too many");
+}
+
+static Finding *overrun(const Call *call, const Transfer *transfer, const Side *side,
+                        const Allocation *block, uint64_t room, Certainty certainty) {
+    uint64_t reach = transfer_reach(transfer, side);
+    Phrase excess = reach == UINT64_MAX ? phrase("far") : counted(reach - room, "byte");
+    Finding *finding =
+        finding_new(transfer->is_memset ? "memset-out-of-bounds" : "copy-out-of-bounds", certainty,
+                    "%s %s %s past the end of %s", call_name(call).text, side_verb(side),
+                    excess.text, allocation_words(block).text);
+    hint_at_cause(finding, transfer, side->address - block->base + side->offset, block->size);
+    return cite_allocation(finding, NULL, block);
+}
+
+Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *side,
+                      const Allocation *block) {
+    uint64_t reach = transfer_reach(transfer, side);
+    uint64_t room = room_from(side->address, reach, block);
+    if (reach <= room)
+        return NULL;
+    return overrun(call, transfer, side, block, room,
+                   size_is_sure(block) ? PROVEN : PROVEN_IF_FAILED);
+}
+
+Finding *check_symbol_bounds(const Call *call, const Transfer *transfer, const Side *side) {
+    Variable variable;
+    char name[ALLOCATION_NAME_LIMIT];
+    if (!variable_find(side->address, &variable) || transfer_reach(transfer, side) <= variable.size)
+        return NULL;
+    Allocation symbol = {.kind = MEMORY_SYMBOL, .base = side->address, .size = variable.size};
+    symbol.name = peek_string(name, sizeof name, variable.name) ? name : NULL;
+    return overrun(call, transfer, side, &symbol, symbol.size, PROVEN_IF_FAILED);
+}
+
+Finding *check_pitch(const Call *call, const Transfer *transfer, const Side *side) {
+    if (side->pitch >= transfer->width || (transfer->height == 1 && transfer->depth == 1))
+        return NULL;
+    Finding *finding = finding_new(
+        "bad-pitch", PROVEN_IF_FAILED, "%s has a %s pitch of %s, less than its row of %s",
+        call_name(call).text, side->is_destination ? "destination" : "source",
+        counted(side->pitch, "byte").text, counted(transfer->width, "byte").text);
+    finding_hint(finding, "a pitch is the distance between rows in bytes");
+    if (side->pitch && transfer->width % side->pitch == 0)
+        finding_hint(finding, "; the row is exactly %s times this one, so was it given in elements?",
+                     grouped(transfer->width / side->pitch).text);
+    return finding;
+}

@@ -1,0 +1,20 @@
+/* Whether one side of a copy or memset fits its allocation. */
+#ifndef CUDACHECK_SHIM_CHECKS_BOUNDS_H
+#define CUDACHECK_SHIM_CHECKS_BOUNDS_H
+
+#include "shim/api/transfer.h"
+#include "shim/checks/cite.h"
+
+/* `block` is live and holds the side's address. */
+Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *side,
+                      const Allocation *block);
+
+/* For a side that is the host's stand-in for a symbol. */
+Finding *check_symbol_bounds(const Call *call, const Transfer *transfer, const Side *side);
+
+Finding *check_pitch(const Call *call, const Transfer *transfer, const Side *side);
+
+/* "writes" or "reads" */
+const char *side_verb(const Side *side);
+
+#endif

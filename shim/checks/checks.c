@@ -1,0 +1,63 @@
+#include "shim/checks/checks.h"
+
+#include "shim/checks/architecture.h"
+#include "shim/checks/destroyed.h"
+#include "shim/checks/expected.h"
+#include "shim/checks/frees.h"
+#include "shim/checks/launches.h"
+#include "shim/checks/statuses.h"
+#include "shim/checks/transfers.h"
+
+#include <string.h>
+
+static Finding *check_tables(Call *call) {
+    OperationKind kind = call->operation->kind;
+    if (kind == OP_FREE)
+        return check_free(call);
+    return kind == OP_OTHER || kind == OP_LAUNCH ? NULL : check_transfers(call);
+}
+
+bool check_before(Call *call) {
+    if (call == call->root)
+        call->finding = check_destroyed_handles(call);
+    if (call->finding)
+        return call->finding->certainty == PROVEN;
+    if (call->function->layer == LAYER_DRIVER)
+        call->finding = check_tables(call);
+    return false;
+}
+
+/* Such a failure says nothing about the arguments. */
+static bool fails_regardless(uint32_t status) {
+    return status == STATUS_DEINITIALIZED || status == STATUS_NOT_INITIALIZED ||
+           status == STATUS_INVALID_CONTEXT || status_is_sticky(status) ||
+           status_is_about_capture(status) || status_means_no_cuda(status);
+}
+
+static Finding *explain(Call *call) {
+    if (call->status == STATUS_NO_BINARY_FOR_GPU)
+        return explain_architecture(call);
+    return call->operation->kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
+}
+
+void check_after(Call *call) {
+    bool refused = call->status != STATUS_SUCCESS && !fails_regardless(call->status);
+    /* Nothing is proven once the driver has let go of its memory. */
+    bool stands = call->finding && call->finding->certainty == PROVEN &&
+                  call->status != STATUS_DEINITIALIZED;
+    if (call->finding && !refused && !stands) {
+        finding_release(call->finding);
+        call->finding = NULL;
+    }
+    if (refused && !call->finding)
+        call->finding = explain(call);
+
+    Call *root = call->root;
+    if (call == root)
+        return;
+    if (call->finding)
+        root->finding = finding_surer(root->finding, call->finding);
+    call->finding = NULL;
+    if (call->reason[0] && call->status != STATUS_SUCCESS && !failure_is_an_answer(call))
+        memcpy(root->reason, call->reason, sizeof root->reason);
+}

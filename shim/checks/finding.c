@@ -1,0 +1,63 @@
+#include "shim/checks/finding.h"
+
+#include "shim/base/heap.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { SENTENCE_LIMIT = 640 };
+
+Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
+    Finding *finding = heap_allocate(sizeof *finding);
+    if (!finding)
+        return NULL;
+    char message[SENTENCE_LIMIT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    finding->id = id;
+    finding->certainty = certainty;
+    text_add(&finding->message, message);
+    return finding;
+}
+
+void finding_release(Finding *finding) {
+    if (!finding)
+        return;
+    text_release(&finding->message);
+    text_release(&finding->hint);
+    heap_release(finding, sizeof *finding);
+}
+
+Finding *finding_hint(Finding *finding, const char *format, ...) {
+    if (!finding)
+        return NULL;
+    char hint[SENTENCE_LIMIT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(hint, sizeof hint, format, arguments);
+    va_end(arguments);
+    text_add(&finding->hint, hint);
+    return finding;
+}
+
+Finding *finding_cite(Finding *finding, uint64_t subject, StackId stack, const char *label) {
+    if (finding && stack && finding->citation_count < CITATION_LIMIT)
+        finding->citations[finding->citation_count++] =
+            (Citation){phrase("%s", label), stack, subject};
+    return finding;
+}
+
+bool finding_cites(const Finding *finding, uint64_t subject) {
+    for (size_t i = 0; finding && i < finding->citation_count; i++)
+        if (finding->citations[i].subject == subject)
+            return true;
+    return false;
+}
+
+Finding *finding_surer(Finding *first, Finding *second) {
+    bool keeps_first = first && (!second || first->certainty >= second->certainty);
+    finding_release(keeps_first ? second : first);
+    return keeps_first ? first : second;
+}

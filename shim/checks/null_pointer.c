@@ -1,0 +1,59 @@
+#include "shim/checks/null_pointer.h"
+
+#include "shim/base/peek.h"
+#include "shim/state/failures.h"
+
+enum { LOWEST_MAPPING = 65536, STACK_REACH = 1 << 20 };
+
+bool address_is_null(uint64_t address) {
+    return address < LOWEST_MAPPING;
+}
+
+static bool is_still_null(const FailedAllocation *failure) {
+    uint64_t pointer;
+    return peek(&pointer, failure->slot, sizeof pointer) && !pointer;
+}
+
+/* A function that allocates and returns the pointer leaves no slot to look at. */
+static bool slot_is_gone(const Call *call, const FailedAllocation *failure) {
+    return (uint64_t)call->root->return_slot - failure->slot < STACK_REACH;
+}
+
+bool address_is_in_failed_allocation(uint64_t address) {
+    FailedAllocation failure;
+    /* Above 4 GiB, an address is likelier a wild pointer than an offset. */
+    for (size_t age = 0; !(address >> 32) && failed_allocation_at(age, &failure); age++)
+        if (address < failure.size && is_still_null(&failure))
+            return true;
+    return false;
+}
+
+static bool cite_failed_allocation(Finding *finding, const Call *call) {
+    FailedAllocation failure;
+    for (size_t age = 0; finding && failed_allocation_at(age, &failure); age++) {
+        bool gone = slot_is_gone(call, &failure);
+        if (!gone && !is_still_null(&failure))
+            continue;
+        Phrase label = phrase("%s failed here, %s", function_name(failure.function).text,
+                              gone ? "which may be why" : "and left its pointer null");
+        finding_cite(finding, 0, failure.stack, label.text);
+        if (!gone && failure.report) {
+            finding->severity = SEVERITY_NOTE;
+            finding->note_on = failure.report;
+        }
+        return true;
+    }
+    return false;
+}
+
+Finding *check_null_pointer(const Call *call, const Side *side) {
+    const char *action = side->is_destination ? "writes to" : "reads from";
+    Phrase place = side->address ? phrase("%s past ", counted(side->address, "byte").text)
+                                 : phrase("%s", "");
+    Finding *finding = finding_new("null-pointer", PROVEN_IF_FAILED, "%s %s %sa null pointer",
+                                   call_name(call).text, action, place.text);
+    if (cite_failed_allocation(finding, call))
+        return finding_hint(finding, "check what the allocation returns before using its pointer");
+    return finding_hint(finding, "was it allocated, and did the pointer reach here? A function "
+                                 "that takes a pointer by value cannot set its caller's");
+}

@@ -1,0 +1,14 @@
+/* What a status means, and the finding for a failure that no table explains. */
+#ifndef CUDACHECK_SHIM_CHECKS_STATUSES_H
+#define CUDACHECK_SHIM_CHECKS_STATUSES_H
+
+#include "shim/checks/finding.h"
+
+/* The context is lost, and every later call fails with it. */
+bool status_is_sticky(uint32_t status);
+bool status_is_about_capture(uint32_t status);
+bool status_means_no_cuda(uint32_t status);
+
+Finding *explain_status(const Call *call);
+
+#endif

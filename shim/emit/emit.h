@@ -1,0 +1,27 @@
+/* Prints findings, once each, and counts them. Call with no lock held. */
+#ifndef CUDACHECK_SHIM_EMIT_EMIT_H
+#define CUDACHECK_SHIM_EMIT_EMIT_H
+
+#include "shim/checks/finding.h"
+
+typedef struct {
+    unsigned number;   /* of the report that covers the finding; 0 for none */
+    bool is_new_error; /* ON_ERROR applies */
+} Emitted;
+
+/* `call` is a root call, or NULL. A note on no report is printed every time. */
+Emitted emit_finding(const Finding *finding, const Call *call, StackId stack);
+
+void emit_notice(const char *message);
+void emit_follow_on(void);
+
+/* With repeats. */
+uint64_t emitted_error_count(void);
+
+/* Prints the closing summary, once, if there were findings or it is `wanted`. */
+void emit_summary(bool wanted, uint64_t calls);
+
+/* A child of fork starts with nothing counted. */
+void emit_start_afresh(void);
+
+#endif

@@ -1,0 +1,155 @@
+#include "shim/emit/helper.h"
+
+#include "shim/base/self.h"
+#include "shim/emit/output.h"
+#include "shim/emit/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 120000, FAILURE_LIMIT = 3, HIGH_DESCRIPTOR = 700 };
+
+static int channel = -1;
+static ino_t channel_inode;
+static int failures;
+
+/* The program may have closed the descriptor, and opened a file of its own there. */
+static bool is_connected(void) {
+    struct stat status;
+    return channel >= 0 && fstat(channel, &status) == 0 && S_ISSOCK(status.st_mode) &&
+           status.st_ino == channel_inode;
+}
+
+void helper_forget(void) {
+    if (is_connected())
+        close(channel);
+    channel = -1;
+}
+
+/* Leaves the low numbers to the program. */
+static int move_up(int file) {
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (moved < 0)
+        moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
+static int spawn_beside_library(const char *name, int far_end) {
+    Text path = self_path_to(name);
+    struct stat status;
+    char verb[] = "helper";
+    bool found = !path.failed && stat(path.data, &status) == 0 && S_ISREG(status.st_mode);
+    int error = found ? spawn_unseen((char *[]){path.data, verb, NULL}, far_end) : ENOENT;
+    text_release(&path);
+    return error;
+}
+
+static int start(void) {
+    int ends[2];
+    struct stat status;
+    if (getauxval(AT_SECURE))
+        return EPERM;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    channel = move_up(ends[0]);
+    channel_inode = fstat(channel, &status) == 0 ? status.st_ino : 0;
+    int far_end = move_up(ends[1]);
+    int error = channel < 0 || far_end < 0 ? EMFILE : spawn_beside_library("cudacheck", far_end);
+    if (error == ENOENT)
+        error = spawn_beside_library("../bin/cudacheck", far_end);
+    if (far_end >= 0)
+        close(far_end);
+    return error;
+}
+
+static int await(short event) {
+    int ready = poll(&(struct pollfd){channel, event, 0}, 1, PATIENCE_MS);
+    return ready == 0 ? ETIMEDOUT : 0;
+}
+
+static int send_whole(const Text *request) {
+    int error = 0;
+    for (size_t done = 0; done < request->length && !error;) {
+        ssize_t sent = send(channel, request->data + done, request->length - done,
+                            MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (sent >= 0)
+            done += (size_t)sent;
+        else
+            error = errno == EAGAIN || errno == EINTR ? await(POLLOUT) : errno;
+    }
+    return error;
+}
+
+/* The reply is the line "FINGERPRINT LOCATION_BYTES TEXT_BYTES", then those bytes. */
+static bool parse_reply(const Text *reply, Rendering *rendering) {
+    const char *body = strchr(text_string(reply), '\n');
+    if (!body++)
+        return false;
+    char *rest;
+    uint64_t fingerprint = strtoull(reply->data, &rest, 16);
+    size_t location_size = strtoull(rest, &rest, 10);
+    size_t text_size = strtoull(rest, &rest, 10);
+    size_t received = reply->length - (size_t)(body - reply->data);
+    if (received < location_size || received - location_size < text_size)
+        return false;
+    rendering->fingerprint = fingerprint;
+    text_add_bytes(&rendering->location, body, location_size);
+    text_add_bytes(&rendering->text, body + location_size, text_size);
+    return true;
+}
+
+static int receive(Rendering *rendering) {
+    Text reply = {0};
+    int error = 0;
+    while (!error && !parse_reply(&reply, rendering)) {
+        char piece[2048];
+        ssize_t size = recv(channel, piece, sizeof piece, MSG_DONTWAIT);
+        if (size > 0)
+            text_add_bytes(&reply, piece, (size_t)size);
+        else if (size == 0)
+            error = ECONNRESET;
+        else
+            error = errno == EAGAIN || errno == EINTR ? await(POLLIN) : errno;
+        if (reply.failed)
+            error = ENOMEM;
+    }
+    text_release(&reply);
+    return error;
+}
+
+static void complain(int error) {
+    const char *cause = error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin"
+                                        : strerror(error);
+    output_record("notice",
+                  phrase("the cudacheck command cannot give source lines (%s); `cudacheck "
+                         "symbolize` can add them to a saved log",
+                         cause)
+                      .text,
+                  "");
+}
+
+bool helper_render(const Text *request, Rendering *rendering) {
+    if (failures >= FAILURE_LIMIT || request->failed)
+        return false;
+    int error = is_connected() ? 0 : start();
+    if (!error)
+        error = send_whole(request);
+    if (!error)
+        error = receive(rendering);
+    if (!error)
+        return rendering->text.length && !rendering->text.failed;
+    helper_forget();
+    if (failures++ == 0)
+        complain(error);
+    if (error == ETIMEDOUT)
+        failures = FAILURE_LIMIT;
+    return false;
+}

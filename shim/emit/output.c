@@ -1,0 +1,132 @@
+#include "shim/emit/output.h"
+
+#include "shim/base/settings.h"
+#include "shim/emit/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum { STALL_LIMIT_MS = 10000 };
+
+static bool log_has_failed;
+
+static const char *rank(void) {
+    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "SLURM_PROCID", "RANK"};
+    for (size_t i = 0; i < sizeof VARIABLES / sizeof *VARIABLES; i++) {
+        const char *value = secure_getenv(VARIABLES[i]);
+        if (value && value[0] && !value[strspn(value, "0123456789")])
+            return value;
+    }
+    return "0";
+}
+
+static Text log_path(void) {
+    const char *pattern = settings()->log;
+    struct utsname system;
+    Text path = {0};
+    if (pattern[0] != '/' && settings_directory()[0])
+        text_format(&path, "%s/", settings_directory());
+    for (; *pattern; pattern++) {
+        bool is_field = pattern[0] == '%' && pattern[1] && strchr("prh%", pattern[1]);
+        pattern += is_field;
+        if (!is_field || *pattern == '%')
+            text_add_bytes(&path, pattern, 1);
+        else if (*pattern == 'p')
+            text_format(&path, "%d", (int)getpid());
+        else if (*pattern == 'r')
+            text_add(&path, rank());
+        else
+            text_add(&path, uname(&system) == 0 ? system.nodename : "unknown");
+    }
+    return path;
+}
+
+/* Returns 0 or an errno. A closed pipe or a file size limit must not end the program. */
+static int write_whole(int file, const char *bytes, size_t size) {
+    sigset_t fatal;
+    sigset_t saved;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &saved);
+    int error = 0;
+    while (size && !error) {
+        ssize_t written = write(file, bytes, size);
+        if (written >= 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+        if (error == EAGAIN && poll(&(struct pollfd){file, POLLOUT, 0}, 1, STALL_LIMIT_MS) != 0)
+            error = 0;
+    }
+    if (error == EPIPE || error == EFBIG)
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    return error;
+}
+
+static Text record_line(const char *type, const char *message, const char *members) {
+    Text line = {0};
+    if (settings()->format == FORMAT_JSON) {
+        json_begin_record(&line, type, message);
+        text_format(&line, "%s}\n", members);
+        return line;
+    }
+    text_format(&line, "==%d== cudacheck: %s: ", (int)getpid(), type);
+    text_add_printable(&line, message);
+    text_add(&line, "\n");
+    return line;
+}
+
+static void complain_of_log(const Text *path, int error) {
+    Text message = {0};
+    text_format(&message, "cannot write the log %s: %s; using standard error", text_string(path),
+                strerror(error));
+    Text line = record_line("notice", text_string(&message), "");
+    write_whole(STDERR_FILENO, line.data, line.length);
+    text_release(&line);
+    text_release(&message);
+    log_has_failed = true;
+}
+
+/* Opened for each write, since a program may close or reuse any descriptor that is kept. */
+static bool write_log(const char *bytes, size_t size) {
+    Text path = log_path();
+    int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int file = open(text_string(&path), flags, 0666);
+    int error = file < 0 ? errno : write_whole(file, bytes, size);
+    if (file >= 0)
+        close(file);
+    if (error && !log_has_failed)
+        complain_of_log(&path, error);
+    text_release(&path);
+    return !error;
+}
+
+void output_write(const char *bytes, size_t size) {
+    if (!settings()->log[0] || !write_log(bytes, size))
+        write_whole(STDERR_FILENO, bytes, size);
+}
+
+void output_record(const char *type, const char *message, const char *members) {
+    Text line = record_line(type, message, members);
+    if (!line.failed)
+        output_write(line.data, line.length);
+    text_release(&line);
+}
+
+bool output_wants_color(void) {
+    const char *no_color = secure_getenv("NO_COLOR");
+    const char *terminal = secure_getenv("TERM");
+    return !settings()->log[0] && isatty(STDERR_FILENO) && !(no_color && no_color[0]) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}

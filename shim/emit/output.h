@@ -1,0 +1,15 @@
+/* Where reports go: standard error, or the LOG file. Call with LOCK_REPORTS held. */
+#ifndef CUDACHECK_SHIM_EMIT_OUTPUT_H
+#define CUDACHECK_SHIM_EMIT_OUTPUT_H
+
+#include "shim/base/text.h"
+
+/* One write where the system allows, so that processes which share a log do not mix their lines. */
+void output_write(const char *bytes, size_t size);
+
+/* Writes a record that is a line of text. `members` is more JSON, each with its comma before it. */
+void output_record(const char *type, const char *message, const char *members);
+
+bool output_wants_color(void);
+
+#endif

@@ -1,0 +1,167 @@
+#include "shim/emit/raw.h"
+
+#include "shim/api/arguments.h"
+#include "shim/emit/json.h"
+#include "shim/state/stacks.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static const char *const SEVERITIES[] = {"error", "warning", "note"};
+
+typedef struct {
+    const Module *items[(1 + CITATION_LIMIT) * STACK_DEPTH_LIMIT];
+    size_t count;
+} ModuleList;
+
+static size_t index_in(ModuleList *list, const Module *module) {
+    size_t index = 0;
+    while (index < list->count && list->items[index] != module)
+        index++;
+    if (index == list->count)
+        list->items[list->count++] = module;
+    return index;
+}
+
+static const char *reason_of(const Call *call) {
+    return call && call->status != STATUS_SUCCESS ? call->reason : "";
+}
+
+static void stack_json(Text *json, StackId stack, ModuleList *modules) {
+    json_key(json, "stack");
+    text_add(json, "[");
+    Frame frame;
+    for (size_t index = 0; stack_frame(stack, index, &frame); index++) {
+        json_separate(json);
+        text_add(json, "{");
+        if (frame.module)
+            text_format(json, "\"module\":%zu,", index_in(modules, frame.module));
+        text_format(json, "\"offset\":\"0x%" PRIx64 "\"}", frame.offset);
+    }
+    text_add(json, "]");
+}
+
+static void call_json(Text *json, const Call *call) {
+    text_add(json, ",\"call\":{");
+    json_string(json, "name", call_name(call).text);
+    text_add(json, ",\"arguments\":[");
+    for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++) {
+        Text value = {0};
+        argument_format(&value, call, parameter);
+        json_separate(json);
+        text_add(json, "{");
+        json_string(json, "name", parameter->name);
+        json_string(json, "value", text_string(&value));
+        text_add(json, "}");
+        text_release(&value);
+    }
+    text_add(json, "]");
+    if (call->returned) {
+        json_string(json, "result", status_name(call->function, call->status).text);
+        text_format(json, ",\"code\":%" PRIu32, call->status);
+    }
+    text_add(json, "}");
+}
+
+static void modules_json(Text *json, const ModuleList *modules) {
+    text_add(json, ",\"modules\":[");
+    for (size_t i = 0; i < modules->count; i++) {
+        const Module *module = modules->items[i];
+        json_separate(json);
+        text_add(json, "{");
+        if (!json_string(json, "path", module->path)) {
+            text_add(json, ",\"path_hex\":\"");
+            for (const char *byte = module->path; *byte; byte++)
+                text_format(json, "%02x", (unsigned char)*byte);
+            text_add(json, "\"");
+        }
+        if (module->build_id[0])
+            json_string(json, "build_id", module->build_id);
+        text_add(json, "}");
+    }
+    text_add(json, "]");
+}
+
+void raw_json(Text *json, const Report *report) {
+    const Finding *finding = report->finding;
+    ModuleList modules = {.count = 0};
+    json_begin_record(json, "finding", text_string(&finding->message));
+    json_string(json, "severity", SEVERITIES[finding->severity]);
+    json_string(json, "id", finding->id);
+    text_format(json, ",\"number\":%u", report->number);
+    if (report->call)
+        call_json(json, report->call);
+    if (finding->kernel) {
+        text_add(json, ",\"kernel\":{");
+        json_string(json, "symbol", finding->kernel);
+        text_add(json, "}");
+    }
+    if (reason_of(report->call)[0])
+        json_string(json, "reason", reason_of(report->call));
+    stack_json(json, report->stack, &modules);
+    text_add(json, ",\"related\":[");
+    for (size_t i = 0; i < finding->citation_count; i++) {
+        json_separate(json);
+        text_add(json, "{");
+        json_string(json, "label", finding->citations[i].label.text);
+        stack_json(json, finding->citations[i].stack, &modules);
+        text_add(json, "}");
+    }
+    text_add(json, "]");
+    if (finding->hint.length)
+        json_string(json, "hint", finding->hint.data);
+    modules_json(json, &modules);
+}
+
+static void add_line(Text *text, const char *prefix, const char *words, const char *suffix) {
+    if (!words || !words[0])
+        return;
+    text_add(text, prefix);
+    text_add_printable(text, words);
+    text_format(text, "%s\n", suffix);
+}
+
+static void stack_text(Text *text, StackId stack) {
+    Frame frame;
+    for (size_t index = 0; stack_frame(stack, index, &frame); index++) {
+        text_format(text, "    #%zu ", index);
+        if (frame.module)
+            text_add_printable(text, frame.module->path);
+        text_format(text, "%s0x%" PRIx64, frame.module ? "+" : "", frame.offset);
+        if (frame.module && frame.module->build_id[0])
+            text_format(text, " (build id %s)", frame.module->build_id);
+        text_add(text, "\n");
+    }
+}
+
+static void call_text(Text *text, const Call *call) {
+    Text line = {0};
+    text_format(&line, "%s(", call_name(call).text);
+    for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++) {
+        text_format(&line, "%s%s=", parameter == call->function->parameters ? "" : ", ",
+                    parameter->name);
+        argument_format(&line, call, parameter);
+    }
+    text_add(&line, ")");
+    if (call->returned)
+        text_format(&line, " = %s", status_name(call->function, call->status).text);
+    add_line(text, "  ", line.data, "");
+    text_release(&line);
+}
+
+void raw_text(Text *text, const Report *report) {
+    const Finding *finding = report->finding;
+    Phrase heading = phrase("==%d== cudacheck: %s: %s: ", (int)getpid(),
+                            SEVERITIES[finding->severity], finding->id);
+    add_line(text, heading.text, finding->message.data, "");
+    if (report->call)
+        call_text(text, report->call);
+    add_line(text, "  kernel: ", finding->kernel, "");
+    add_line(text, "  driver: ", reason_of(report->call), "");
+    stack_text(text, report->stack);
+    for (size_t i = 0; i < finding->citation_count; i++) {
+        add_line(text, "  ", finding->citations[i].label.text, ":");
+        stack_text(text, finding->citations[i].stack);
+    }
+    add_line(text, "  hint: ", finding->hint.data, "");
+}

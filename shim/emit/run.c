@@ -1,0 +1,138 @@
+#include "shim/emit/run.h"
+
+#include "shim/base/heap.h"
+#include "shim/base/lock.h"
+#include "shim/base/mappings.h"
+#include "shim/base/self.h"
+#include "shim/base/settings.h"
+#include "shim/checks/leaks.h"
+#include "shim/emit/debugger.h"
+#include "shim/emit/emit.h"
+#include "shim/state/allocations.h"
+#include "shim/state/unwind.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static atomic_bool started, greeted, used_cuda, finished, said_out_of_memory;
+static pid_t process;
+static bool is_outermost; /* not a shell or a tool that the checked program started */
+static _Atomic uint64_t calls;
+static uint64_t inherited_serial;
+static bool leak_reported;
+
+static void print_help_line(const char *line, void *context) {
+    (void)context;
+    dprintf(STDERR_FILENO, "%s\n", line);
+}
+
+static void greet(void) {
+    if (atomic_exchange(&greeted, true))
+        return;
+    for (const char *line = settings_complaints(), *end; (end = strchr(line, '\n'));
+         line = end + 1) {
+        Text complaint = {0};
+        text_add_bytes(&complaint, line, (size_t)(end - line));
+        emit_notice(text_string(&complaint));
+        text_release(&complaint);
+    }
+    if (settings()->help)
+        options_describe_variables(print_help_line, NULL);
+}
+
+static void become_child(void) {
+    if (lock_held_here())
+        return;
+    process = getpid();
+    is_outermost = used_cuda = finished = false;
+    calls = 0;
+    inherited_serial = allocations_last_serial();
+    emit_start_afresh();
+}
+
+/* The loader runs one initializer at a time, and the first call comes from one. */
+bool run_start(void) {
+    if (started)
+        return !settings()->disable;
+    settings_load();
+    started = true;
+    if (settings()->disable)
+        return false;
+    process = getpid();
+    lock_watch_forks();
+    pthread_atfork(NULL, NULL, become_child);
+    if (settings()->summary || settings()->help || settings_complaints()[0])
+        is_outermost = !process_maps_file(getppid(), "/libcudacheck.so");
+    if (is_outermost)
+        greet();
+    return true;
+}
+
+void run_note_call(void) {
+    if (!used_cuda) {
+        self_locate();
+        unwind_prepare();
+        greet();
+        used_cuda = true;
+    }
+    if (settings()->summary)
+        atomic_fetch_add_explicit(&calls, 1, memory_order_relaxed);
+    if (heap_ran_out() && !atomic_exchange(&said_out_of_memory, true))
+        emit_notice("the checker ran out of memory; some allocations and handles are not checked");
+}
+
+static void summarize(void) {
+    emit_summary(settings()->summary && (used_cuda || is_outermost), calls);
+}
+
+static int failure_status(void) {
+    return settings()->exit_code == OPTION_UNSET ? EXIT_FAILURE : settings()->exit_code;
+}
+
+void run_after_error(void) {
+    switch (settings()->on_error) {
+    case ON_ERROR_EXIT:
+        /* The program's exit handlers would run into the error again, or hang on it. */
+        summarize();
+        fflush(NULL);
+        syscall(SYS_exit_group, failure_status());
+        break;
+    case ON_ERROR_ABORT:
+        summarize();
+        abort();
+    case ON_ERROR_TRAP:
+        raise(SIGTRAP);
+        break;
+    case ON_ERROR_WAIT:
+        debugger_wait();
+        break;
+    default:
+        break;
+    }
+}
+
+static void report_leak(const Finding *finding, StackId site) {
+    leak_reported |= emit_finding(finding, NULL, site).is_new_error;
+}
+
+int run_finish(int status, bool orderly) {
+    /* A child of vfork shares these variables with its parent. */
+    if (!started || settings()->disable || getpid() != process || lock_held_here())
+        return status;
+    if (!atomic_exchange(&finished, true)) {
+        /* After a fault, every free fails. */
+        if (orderly && settings()->leaks && !contexts_have_faulted())
+            check_leaks(inherited_serial, report_leak);
+        if (leak_reported)
+            run_after_error();
+        summarize();
+    }
+    bool overrides = (status & 0xff) == 0 && emitted_error_count();
+    return overrides && settings()->exit_code != OPTION_UNSET ? settings()->exit_code : status;
+}

@@ -1,0 +1,20 @@
+/* The run as a whole: what is said at its start and its end, and what follows an error. */
+#ifndef CUDACHECK_SHIM_EMIT_RUN_H
+#define CUDACHECK_SHIM_EMIT_RUN_H
+
+#include <stdbool.h>
+
+/* Reads the options, on the first call. Returns false when the library is to do nothing. */
+bool run_start(void);
+
+/* Call at the start of each root call, with no lock held. */
+void run_note_call(void);
+
+/* Does what ON_ERROR asks, and may not return. */
+void run_after_error(void);
+
+/* Prints what is due at the end, and returns the status to exit with. Leaks are looked for only in
+ * an `orderly` exit, after the program's destructors. */
+int run_finish(int status, bool orderly);
+
+#endif

@@ -1,0 +1,150 @@
+#include "shim/emit/tally.h"
+
+#include "shim/base/heap.h"
+#include "shim/base/map.h"
+#include "shim/base/names.h"
+#include "shim/emit/json.h"
+#include "shim/emit/output.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+
+enum { REPEATS_IN_TEXT = 5 };
+
+static Map by_key = MAP_OF(Tally *);
+static Tally *first, *last;
+static unsigned errors, warnings;
+static _Atomic uint64_t occurrences, follow_ons;
+
+Tally *tally_find(uint64_t key) {
+    Tally **found = map_find(&by_key, key);
+    return found ? *found : NULL;
+}
+
+void tally_file_under(Tally *tally, uint64_t key) {
+    Tally **slot = tally ? map_put(&by_key, key) : NULL;
+    if (slot)
+        *slot = tally;
+}
+
+unsigned tally_next_number(void) {
+    return errors + warnings + 1;
+}
+
+Tally *tally_open(const Finding *finding, const char *location) {
+    unsigned number = finding->severity == SEVERITY_NOTE ? finding->note_on : tally_next_number();
+    errors += finding->severity == SEVERITY_ERROR;
+    warnings += finding->severity == SEVERITY_WARNING;
+    Tally *tally = heap_allocate(sizeof *tally);
+    if (!tally) {
+        occurrences += finding->severity == SEVERITY_ERROR;
+        return NULL;
+    }
+    *tally = (Tally){.id = finding->id, .severity = finding->severity, .number = number};
+    tally->location = location && location[0] ? name_keep(location, PATH_MAX) : NULL;
+    *(last ? &last->next : &first) = tally;
+    return last = tally;
+}
+
+static void describe(Text *message, const Tally *tally) {
+    text_add(message, tally->id);
+    if (tally->location)
+        text_format(message, " at %s", tally->location);
+}
+
+static void add_members(Text *json, const Tally *tally) {
+    text_format(json, "\"number\":%u,\"id\":\"%s\",\"count\":%" PRIu64, tally->number, tally->id,
+                tally->count);
+}
+
+static void print(const char *type, Text *message, Text *members) {
+    if (!members->failed)
+        output_record(type, text_string(message), text_string(members));
+    text_release(message);
+    text_release(members);
+}
+
+void tally_count(Tally *tally) {
+    if (tally->severity == SEVERITY_NOTE) {
+        follow_ons++;
+        return;
+    }
+    occurrences += tally->severity == SEVERITY_ERROR;
+    uint64_t rest = ++tally->count;
+    while (rest % 10 == 0)
+        rest /= 10;
+    if (rest != 1 || tally->count == 1)
+        return;
+    Text message = {0};
+    Text members = {0};
+    describe(&message, tally);
+    text_format(&message, " has now happened %s times", grouped(tally->count).text);
+    text_add(&members, ",");
+    add_members(&members, tally);
+    print("repeat", &message, &members);
+}
+
+void tally_follow_on(void) {
+    follow_ons++;
+}
+
+uint64_t tally_error_count(void) {
+    return occurrences;
+}
+
+bool tally_is_empty(void) {
+    return !errors && !warnings;
+}
+
+static void add_repeats(Text *message, Text *members) {
+    size_t repeated = 0;
+    text_add(members, ",\"reports\":[");
+    for (const Tally *tally = first; tally; tally = tally->next) {
+        if (tally->count < 2)
+            continue;
+        json_separate(members);
+        text_add(members, "{");
+        add_members(members, tally);
+        text_add(members, "}");
+        if (++repeated > REPEATS_IN_TEXT)
+            continue;
+        text_add(message, "; ");
+        describe(message, tally);
+        text_format(message, " happened %s times", grouped(tally->count).text);
+    }
+    text_add(members, "]");
+    if (repeated > REPEATS_IN_TEXT)
+        text_format(message, "; %s more repeated", grouped(repeated - REPEATS_IN_TEXT).text);
+}
+
+void tally_print_summary(const uint64_t *calls) {
+    Text message = {0};
+    Text members = {0};
+    text_add(&message, errors ? counted(errors, "error").text : "no errors");
+    if (warnings)
+        text_format(&message, ", %s", counted(warnings, "warning").text);
+    if (follow_ons)
+        text_format(&message, ", %s", counted(follow_ons, "follow-on failure").text);
+    text_format(&members,
+                ",\"errors\":%u,\"warnings\":%u,\"occurrences\":%" PRIu64 ",\"follow_on\":%" PRIu64,
+                errors, warnings, (uint64_t)occurrences, (uint64_t)follow_ons);
+    if (calls) {
+        text_format(&message, " in %s", counted(*calls, "CUDA call").text);
+        text_format(&members, ",\"calls\":%" PRIu64, *calls);
+    }
+    add_repeats(&message, &members);
+    print("summary", &message, &members);
+}
+
+void tally_clear(void) {
+    map_clear(&by_key);
+    while (first) {
+        Tally *next = first->next;
+        heap_release(first, sizeof *first);
+        first = next;
+    }
+    last = NULL;
+    errors = warnings = 0;
+    occurrences = follow_ons = 0;
+}

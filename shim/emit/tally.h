@@ -1,0 +1,38 @@
+/* Counts reports and their repeats. Call with LOCK_REPORTS held. */
+#ifndef CUDACHECK_SHIM_EMIT_TALLY_H
+#define CUDACHECK_SHIM_EMIT_TALLY_H
+
+#include "shim/checks/finding.h"
+
+typedef struct Tally {
+    struct Tally *next;
+    const char *id;
+    const char *location; /* lasting, or NULL */
+    Severity severity;
+    unsigned number;
+    uint64_t count;
+} Tally;
+
+/* A report is known by any number of keys. */
+Tally *tally_find(uint64_t key);
+void tally_file_under(Tally *tally, uint64_t key);
+
+unsigned tally_next_number(void);
+
+/* NULL when memory has run out. */
+Tally *tally_open(const Finding *finding, const char *location);
+
+/* Counts one occurrence, and prints a line at each power of ten. */
+void tally_count(Tally *tally);
+
+/* These two need no lock. */
+void tally_follow_on(void);
+uint64_t tally_error_count(void);
+
+bool tally_is_empty(void);
+
+/* `calls` is NULL to leave that count out. */
+void tally_print_summary(const uint64_t *calls);
+void tally_clear(void);
+
+#endif

@@ -1,0 +1,48 @@
+#include "shim/intercept/attach.h"
+
+#include "shim/api/driver.h"
+#include "shim/intercept/bindings.h"
+#include "shim/intercept/imports.h"
+#include "shim/intercept/static_runtime.h"
+
+static void attach(const Module *module) {
+    Dynamic dynamic;
+    if (!dynamic_read(&dynamic, module))
+        return;
+    if (module->origin == ORIGIN_DRIVER) {
+        driver_attach(&dynamic);
+        return;
+    }
+    imports_redirect(&dynamic);
+    bool uses_driver = module->origin == ORIGIN_RUNTIME || module->origin == ORIGIN_LIBRARY;
+    if (!is_cuda_library(dynamic.soname) && imports_suggest_static_runtime(&dynamic))
+        uses_driver |= static_runtime_redirect(module);
+    if (uses_driver)
+        imports_redirect_dlsym(&dynamic);
+}
+
+static void attach_once(Module *module) {
+    if (module && module->loaded && !atomic_exchange(&module->attached, true))
+        attach(module);
+}
+
+void attach_loaded(uint64_t address) {
+    modules_refresh();
+    Module *module = module_containing(address);
+    /* A library that was closed and opened again at one address looks as if it had stayed. */
+    if (module && !module->is_main)
+        module->attached = false;
+    attach_once(module);
+}
+
+void attach_if_missed(uint64_t address) {
+    modules_refresh();
+    attach_once(module_containing(address));
+}
+
+void attach_all(void) {
+    modules_refresh();
+    Module *module;
+    for (unsigned number = 1; (module = module_numbered(number)); number++)
+        attach_once(module);
+}

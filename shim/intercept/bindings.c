@@ -1,0 +1,59 @@
+#include "shim/intercept/bindings.h"
+
+#include "shim/base/lock.h"
+#include "shim/base/map.h"
+#include "shim/emit/emit.h"
+#include "shim/intercept/x86_64.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(Binding) == BINDING_SIZE, "the thunks index the pool by this size");
+
+/* Read by the thunks. */
+extern Binding binding_pool[THUNK_COUNT];
+Binding binding_pool[THUNK_COUNT];
+
+static size_t used;
+static Map by_address = MAP_OF(Binding *);
+static atomic_bool said_full;
+
+bool binding_is_thunk(const void *address) {
+    return (uint64_t)address - (uint64_t)thunks < sizeof thunks;
+}
+
+/* One address may have several names, and a closed library's may go to another function. */
+static const Binding *find_or_add(void *real, const ApiFunction *function) {
+    Binding **slot = map_put(&by_address, hash_mix((uint64_t)function, (uint64_t)real));
+    if (slot && !*slot && used < THUNK_COUNT) {
+        *slot = &binding_pool[used++];
+        **slot = (Binding){real, function, operation_of(function)};
+    }
+    return slot && *slot && (*slot)->real == real ? *slot : NULL;
+}
+
+void *binding_wrap(void *real, const char *name, int major) {
+    const ApiFunction *function = api_function(name, major);
+    if (!function || !real || binding_is_thunk(real))
+        return real;
+    lock_take(LOCK_BINDINGS);
+    const Binding *binding = find_or_add(real, function);
+    lock_drop(LOCK_BINDINGS);
+    if (binding)
+        return (void *)thunks[binding - binding_pool];
+    if (!atomic_exchange(&said_full, true))
+        emit_notice("too many CUDA functions are loaded; those loaded from now on are not checked");
+    return real;
+}
+
+int runtime_major(const char *soname) {
+    const char *version = strstr(soname, ".so.");
+    long major = version ? strtol(version + strlen(".so."), NULL, 10) : 0;
+    return origin_of_file(soname) == ORIGIN_RUNTIME && major > 0 && major < API_NEWEST ? (int)major
+                                                                                       : API_NEWEST;
+}
+
+bool is_cuda_library(const char *soname) {
+    Origin origin = origin_of_file(soname);
+    return origin == ORIGIN_DRIVER || origin == ORIGIN_RUNTIME;
+}

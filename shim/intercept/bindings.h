@@ -1,0 +1,26 @@
+/* Ties each real CUDA function to a thunk that checks it. */
+#ifndef CUDACHECK_SHIM_INTERCEPT_BINDINGS_H
+#define CUDACHECK_SHIM_INTERCEPT_BINDINGS_H
+
+#include "shim/api/operations.h"
+#include "shim/base/dynamic.h"
+
+typedef struct {
+    _Alignas(16) void *real;
+    const ApiFunction *function;
+    const Operation *operation;
+} Binding;
+
+/* The thunk for `real`, which is the function `name` of the runtime with this major version.
+ * `real` itself when the name is unknown, or when it is a thunk already. */
+void *binding_wrap(void *real, const char *name, int major);
+
+bool binding_is_thunk(const void *address);
+
+/* The major version in a runtime's soname, or API_NEWEST. */
+int runtime_major(const char *soname);
+
+/* Whether this is the name of the driver or of a shared runtime. */
+bool is_cuda_library(const char *soname);
+
+#endif

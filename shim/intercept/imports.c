@@ -1,0 +1,144 @@
+#include "shim/intercept/imports.h"
+
+#include "shim/base/linker.h"
+#include "shim/intercept/bindings.h"
+#include "shim/intercept/x86_64.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { PAGE = 4096 };
+
+extern const char dlsym_stand_in[];
+
+typedef struct {
+    const char *name;
+    void **slot;
+} Import;
+
+/* Start with `*cursor` 0. */
+static bool next_import(const Dynamic *dynamic, size_t *cursor, Import *import) {
+    while (*cursor < dynamic->calls.count + dynamic->data.count) {
+        size_t index = (*cursor)++;
+        const Elf64_Rela *relocation = index < dynamic->calls.count
+                                           ? &dynamic->calls.items[index]
+                                           : &dynamic->data.items[index - dynamic->calls.count];
+        if (!relocation_is_address(ELF64_R_TYPE(relocation->r_info)) || relocation->r_addend)
+            continue;
+        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
+        if (symbol->st_shndx != SHN_UNDEF)
+            continue;
+        import->name = dynamic->strings + symbol->st_name;
+        import->slot = (void **)(dynamic->module->bias + relocation->r_offset);
+        return true;
+    }
+    return false;
+}
+
+/* The loader protects only the whole pages of the RELRO segment. */
+static void write_slot(const Module *module, void **slot, const void *value) {
+    const Elf64_Phdr *segment = module_segment_at(module, (uint64_t)slot);
+    const Elf64_Phdr *relro = module_segment(module, PT_GNU_RELRO);
+    if (!segment || !(segment->p_flags & PF_W) || (uint64_t)slot % sizeof *slot)
+        return;
+    uint64_t page = (uint64_t)slot / PAGE;
+    uint64_t start = relro ? module->bias + relro->p_vaddr : 0;
+    bool is_protected = relro && page >= start / PAGE && page < (start + relro->p_memsz) / PAGE;
+    if (is_protected && mprotect((void *)(page * PAGE), PAGE, PROT_READ | PROT_WRITE) != 0)
+        return;
+    __atomic_store_n(slot, (void *)value, __ATOMIC_RELEASE);
+    if (is_protected)
+        mprotect((void *)(page * PAGE), PAGE, PROT_READ);
+}
+
+static const char *needed_with_origin(const Dynamic *dynamic, Origin origin) {
+    size_t cursor = 0;
+    const char *needed;
+    while ((needed = dynamic_next_needed(dynamic, &cursor)) && origin_of_file(needed) != origin)
+        continue;
+    return needed;
+}
+
+/* False for an executable's PLT entry, which stands for a function whose address it takes. */
+static bool read_definer(Dynamic *definer, const void *function, const char *name) {
+    const Module *module = module_containing((uint64_t)function);
+    return module && dynamic_read(definer, module) && dynamic_function(definer, name);
+}
+
+/* With `soname` NULL, any library of that origin will do, so long as there is only one. */
+static void *find_in_library(const char *name, const char *soname, Origin origin) {
+    void *found = NULL;
+    const Module *module;
+    Dynamic library;
+    for (unsigned number = 1; (module = module_numbered(number)); number++) {
+        if (!module->loaded || module->origin != origin || !dynamic_read(&library, module) ||
+            (soname && strcmp(library.soname, soname) != 0))
+            continue;
+        if (found)
+            return NULL;
+        found = dynamic_function(&library, name);
+    }
+    return found;
+}
+
+/* What the loader would bind at the first call: the global scope first, then the module's own. */
+static void *resolve_lazy(const char *name, const char *needed, Origin origin) {
+    Dynamic definer;
+    void *found = linker_dlsym()(RTLD_DEFAULT, name);
+    if (!found)
+        dlerror();
+    bool usable = found && read_definer(&definer, found, name);
+    if (usable && needed && is_cuda_library(definer.soname))
+        usable = runtime_major(definer.soname) == runtime_major(needed);
+    return usable ? found : find_in_library(name, needed, origin);
+}
+
+static void redirect(const Dynamic *dynamic, const Import *import, Layer layer) {
+    Origin origin = layer == LAYER_DRIVER ? ORIGIN_DRIVER : ORIGIN_RUNTIME;
+    const char *needed = needed_with_origin(dynamic, origin);
+    void *target;
+    memcpy(&target, import->slot, sizeof target);
+    if (module_segment_at(dynamic->module, (uint64_t)target))
+        target = resolve_lazy(import->name, needed, origin);
+    Dynamic definer;
+    if (!read_definer(&definer, target, import->name))
+        return;
+    /* Another tool's stand-in for a function that the module does take from CUDA is wrapped too. */
+    const char *soname = is_cuda_library(definer.soname) ? definer.soname : needed;
+    if (soname)
+        write_slot(dynamic->module, import->slot,
+                   binding_wrap(target, import->name, runtime_major(soname)));
+}
+
+void imports_redirect(const Dynamic *dynamic) {
+    Import import;
+    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);) {
+        const ApiFunction *function =
+            api_may_have(import.name) ? api_function(import.name, API_NEWEST) : NULL;
+        if (function)
+            redirect(dynamic, &import, function->layer);
+    }
+}
+
+bool imports_suggest_static_runtime(const Dynamic *dynamic) {
+    bool opens = false;
+    bool looks_up = false;
+    Import import;
+    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);) {
+        opens |= strcmp(import.name, "dlopen") == 0;
+        looks_up |= strcmp(import.name, "dlsym") == 0;
+    }
+    return opens && looks_up && !needed_with_origin(dynamic, ORIGIN_RUNTIME);
+}
+
+void imports_redirect_dlsym(const Dynamic *dynamic) {
+    if (linker_dlsym()(RTLD_DEFAULT, "dlsym") != dlsym_stand_in)
+        return;
+    Import import;
+    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);)
+        if (strcmp(import.name, "dlsym") == 0 &&
+            (*import.slot == (void *)linker_dlsym() ||
+             module_segment_at(dynamic->module, (uint64_t)*import.slot)))
+            write_slot(dynamic->module, import.slot, dlsym_stand_in);
+}

@@ -1,0 +1,16 @@
+/* Points a module's imports from the driver and from a shared runtime at thunks. The library
+ * exports none of their names, so it changes neither what links nor what a probe finds. */
+#ifndef CUDACHECK_SHIM_INTERCEPT_IMPORTS_H
+#define CUDACHECK_SHIM_INTERCEPT_IMPORTS_H
+
+#include "shim/base/dynamic.h"
+
+void imports_redirect(const Dynamic *dynamic);
+
+/* Whether the module could hold a static runtime, which must open the driver itself. */
+bool imports_suggest_static_runtime(const Dynamic *dynamic);
+
+/* A module opened with RTLD_DEEPBIND finds libc's dlsym before ours. */
+void imports_redirect_dlsym(const Dynamic *dynamic);
+
+#endif

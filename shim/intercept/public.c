@@ -1,0 +1,72 @@
+/* The library's side of include/cudacheck.h. */
+#include "shim/base/lock.h"
+#include "shim/base/names.h"
+#include "shim/base/self.h"
+#include "shim/checks/cite.h"
+#include "shim/emit/emit.h"
+#include "shim/emit/run.h"
+#include "shim/state/failures.h"
+#include "shim/state/stacks.h"
+#include "shim/state/unwind.h"
+
+#define CUDACHECK_ENABLED 1
+#include <cudacheck.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool is_usable(void) {
+    return !lock_held_here() && run_start();
+}
+
+static Finding *description_of(uint64_t address, const Allocation *block) {
+    if (!block)
+        return finding_new("pointer", PROVEN, "0x%" PRIx64 " is in no known allocation", address);
+    Phrase fate = block->fate == FATE_LIVE ? (Phrase){""} : phrase(" that %s", ending_words(block));
+    Finding *finding =
+        finding_new("pointer", PROVEN, "0x%" PRIx64 " is byte %s of %s%s, on device %d", address,
+                    grouped(address - block->base).text, allocation_words(block).text, fate.text,
+                    block->device);
+    return cite_allocation(finding, NULL, block);
+}
+
+unsigned long cudacheck_v1_error_count(void) {
+    return emitted_error_count();
+}
+
+int cudacheck_v1_describe(const void *pointer, char *text, size_t capacity) {
+    if (text && capacity)
+        text[0] = '\0';
+    if (!is_usable())
+        return 0;
+    int saved_errno = errno;
+    Allocation block;
+    bool known = allocation_containing((uint64_t)pointer, &block);
+    Finding *finding = description_of((uint64_t)pointer, known ? &block : NULL);
+    if (finding && text) {
+        Text line = {0};
+        text_add_printable(&line, text_string(&finding->message));
+        snprintf(text, capacity, "%s", text_string(&line));
+        text_release(&line);
+    } else if (finding) {
+        finding->severity = SEVERITY_NOTE;
+        self_locate();
+        unwind_prepare();
+        emit_finding(finding, NULL, stack_from_return((uint64_t)__builtin_return_address(0)));
+    }
+    finding_release(finding);
+    errno = saved_errno;
+    return known;
+}
+
+void cudacheck_v1_name(const void *pointer, const char *name) {
+    if (is_usable())
+        allocation_rename((uint64_t)pointer, name_keep(name, ALLOCATION_NAME_LIMIT));
+}
+
+void cudacheck_v1_allow_failures(int change) {
+    ThreadFailures *thread = thread_failures();
+    if (thread->allowances + change >= 0)
+        thread->allowances += change;
+}
