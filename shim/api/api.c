@@ -24,7 +24,9 @@ static const ApiFunction FUNCTIONS[] = {
 #include "shim/api/functions.inc"
 };
 
-enum { FUNCTION_COUNT = sizeof FUNCTIONS / sizeof *FUNCTIONS };
+enum {
+    FUNCTION_COUNT = sizeof FUNCTIONS / sizeof *FUNCTIONS
+};
 
 bool api_may_have(const char *name) {
     if (name[0] == '_' && name[1] == '_')

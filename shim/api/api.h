@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { LAYER_DRIVER, LAYER_RUNTIME } Layer;
+typedef enum {
+    LAYER_DRIVER,
+    LAYER_RUNTIME
+} Layer;
 
 typedef enum {
     API_ADDRESS, /* may point to device memory */
@@ -53,7 +56,9 @@ typedef struct {
     uint8_t stack_words;
 } ApiFunction;
 
-enum { API_NEWEST = 255 };
+enum {
+    API_NEWEST = 255
+};
 
 /* A first test that calls nothing in libc. */
 bool api_may_have(const char *name);

@@ -5,7 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_STRUCT = 512, LONGEST_STRING = 200 };
+enum {
+    LARGEST_STRUCT = 512,
+    LONGEST_STRING = 200
+};
 
 static uint64_t number_in(const ApiMember *member, const char *bytes) {
     uint64_t value = 0;

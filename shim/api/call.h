@@ -9,7 +9,9 @@
 #include <stddef.h>
 
 /* Argument words below this are saved registers; the rest are on the caller's stack. */
-enum { REGISTER_WORDS = 8 };
+enum {
+    REGISTER_WORDS = 8
+};
 
 /* A stack in the depot; 0 is none. */
 typedef uint32_t StackId;

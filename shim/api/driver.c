@@ -24,7 +24,9 @@
 
 #define AS_NUMBER(name) name,
 #define AS_TEXT(name) #name,
-typedef enum { DRIVER_FUNCTIONS(AS_NUMBER) FUNCTION_COUNT } Function;
+typedef enum {
+    DRIVER_FUNCTIONS(AS_NUMBER) FUNCTION_COUNT
+} Function;
 static const char *const NAMES[] = {DRIVER_FUNCTIONS(AS_TEXT)};
 
 /* All of them take integers and pointers, in registers, and ignore any extra. */

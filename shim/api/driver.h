@@ -17,7 +17,8 @@ bool driver_call_is_ours(void);
 typedef void DriverLog(void *context, int level, char *message, size_t length);
 void driver_listen(DriverLog *log);
 
-/* Questions that a stream capture allows. A number is -1, and a handle 0, when there is no answer. */
+/* Questions that a stream capture allows. A number is -1, and a handle 0, when there is no answer.
+ */
 int driver_version(void);
 int driver_device_count(void);
 uint64_t driver_current_context(void);

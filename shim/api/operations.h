@@ -18,7 +18,11 @@ typedef enum {
 } MemoryKind;
 
 /* What a copy's name or kind says of one of its pointers. */
-typedef enum { CLAIM_NONE, CLAIM_HOST, CLAIM_DEVICE } Claim;
+typedef enum {
+    CLAIM_NONE,
+    CLAIM_HOST,
+    CLAIM_DEVICE
+} Claim;
 
 typedef enum {
     OP_OTHER,
@@ -87,7 +91,9 @@ typedef enum {
     ROLE_SHARED,
 } Role;
 
-enum { ROLE_LIMIT = 9 };
+enum {
+    ROLE_LIMIT = 9
+};
 
 typedef struct {
     const char *names; /* each followed by a space; without _ptsz and _ptds */

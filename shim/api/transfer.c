@@ -5,7 +5,9 @@
 #include <string.h>
 
 /* A null pointer, or a field of one, is left for CUDA to refuse. */
-enum { NULL_PAGE = 4096 };
+enum {
+    NULL_PAGE = 4096
+};
 
 /* a * b + c, or UINT64_MAX. */
 static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {

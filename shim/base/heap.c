@@ -6,7 +6,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GRAIN = 16, LARGEST_SMALL = 8192, CHUNK = 256 * 1024 };
+enum {
+    GRAIN = 16,
+    LARGEST_SMALL = 8192,
+    CHUNK = 256 * 1024
+};
 
 typedef struct FreeBlock {
     struct FreeBlock *next;

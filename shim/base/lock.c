@@ -4,9 +4,7 @@
 #include <signal.h>
 
 /* In glibc, all zeros is PTHREAD_MUTEX_INITIALIZER. */
-static struct {
-    _Alignas(64) pthread_mutex_t mutex;
-} locks[LOCK_COUNT];
+static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCK_COUNT];
 
 static _Thread_local volatile sig_atomic_t held;
 static _Thread_local bool taken_for_fork;

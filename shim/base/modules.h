@@ -11,7 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MODULE_LIMIT = 65535 };
+enum {
+    MODULE_LIMIT = 65535
+};
 
 typedef struct {
     unsigned number; /* from 1 */

@@ -6,7 +6,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+enum {
+    PAGE = 4096
+};
 
 /* These are raw system calls because a sanitizer's wrappers would judge the address. */
 static bool peek_through_pipe(void *copy, uint64_t address, size_t size) {

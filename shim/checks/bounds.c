@@ -92,7 +92,8 @@ Finding *check_pitch(const Call *call, const Transfer *transfer, const Side *sid
         counted(side->pitch, "byte").text, counted(transfer->width, "byte").text);
     finding_hint(finding, "a pitch is the distance between rows in bytes");
     if (side->pitch && transfer->width % side->pitch == 0)
-        finding_hint(finding, "; the row is exactly %s times this one, so was it given in elements?",
+        finding_hint(finding,
+                     "; the row is exactly %s times this one, so was it given in elements?",
                      grouped(transfer->width / side->pitch).text);
     return finding;
 }

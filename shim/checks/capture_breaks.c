@@ -14,7 +14,8 @@ static Finding *describe(const Call *call) {
     switch (call->status) {
     case STATUS_CAPTURE_UNSUPPORTED:
         return finding_hint(
-            finding_new(id, EXPLAINS_FAILURE, "%s is not allowed during a stream capture", name.text),
+            finding_new(id, EXPLAINS_FAILURE, "%s is not allowed during a stream capture",
+                        name.text),
             "captured work does not run yet; wait, allocate and free before the capture or after");
     case STATUS_CAPTURE_INVALIDATED:
         return finding_new(id, EXPLAINS_FAILURE, "%s finds the capture broken by an earlier call",
@@ -42,8 +43,9 @@ Finding *explain_capture(const Call *call) {
     finding->cause = hash_mix((uint64_t)finding->id, capture.serial);
     finding_cite(finding, 0, capture.began, "the capture began here");
     if (capture.suspect && call->status == STATUS_CAPTURE_INVALIDATED)
-        finding_cite(finding, 0, capture.suspect,
-                     phrase("it refused %s here", function_name(capture.suspect_function).text).text);
+        finding_cite(
+            finding, 0, capture.suspect,
+            phrase("it refused %s here", function_name(capture.suspect_function).text).text);
     return finding;
 }
 

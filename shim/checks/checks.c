@@ -43,8 +43,8 @@ static Finding *explain(Call *call) {
 void check_after(Call *call) {
     bool refused = call->status != STATUS_SUCCESS && !fails_regardless(call->status);
     /* Nothing is proven once the driver has let go of its memory. */
-    bool stands = call->finding && call->finding->certainty == PROVEN &&
-                  call->status != STATUS_DEINITIALIZED;
+    bool stands =
+        call->finding && call->finding->certainty == PROVEN && call->status != STATUS_DEINITIALIZED;
     if (call->finding && !refused && !stands) {
         finding_release(call->finding);
         call->finding = NULL;

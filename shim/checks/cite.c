@@ -44,8 +44,9 @@ const char *ending_words(const Allocation *block) {
 Finding *cite_allocation(Finding *finding, const char *parameter, const Allocation *block) {
     if (finding_cites(finding, block->serial))
         return finding;
-    Phrase subject = parameter ? phrase("%s, in %s,", parameter, allocation_words(block).text)
-                               : phrase("the %s", block->kind == MEMORY_SYMBOL ? "symbol" : "buffer");
+    Phrase subject = parameter
+                         ? phrase("%s, in %s,", parameter, allocation_words(block).text)
+                         : phrase("the %s", block->kind == MEMORY_SYMBOL ? "symbol" : "buffer");
     finding_cite(finding, block->serial, block->made,
                  phrase("%s %s here", subject.text, WORDS[block->kind].began).text);
     if (block->fate == FATE_LIVE)

@@ -14,7 +14,8 @@ static const struct {
      "PointerGetAttribute HostGetDevicePointer HostGetFlags MemGetAddressRange "
      "RetainAllocationHandle DeviceGetAttribute GetParamInfo GetErrorName GetErrorString "
      "GetProcAddress GetDriverEntryPoint CtxSetFlags "},
-    {STATUS_NOT_INITIALIZED, "cuCtxGetCurrent cuCtxGetDevice PrimaryCtxGetState PointerGetAttribute "},
+    {STATUS_NOT_INITIALIZED,
+     "cuCtxGetCurrent cuCtxGetDevice PrimaryCtxGetState PointerGetAttribute "},
     {STATUS_INVALID_CONTEXT,
      "cuCtxGet cuCtxPopCurrent PointerGetAttribute MemGetAddressRange CtxSetFlags "},
     {STATUS_CONTEXT_IS_DESTROYED, "cuCtxGet "},

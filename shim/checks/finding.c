@@ -5,7 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SENTENCE_LIMIT = 640 };
+enum {
+    SENTENCE_LIMIT = 640
+};
 
 Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
     Finding *finding = heap_allocate(sizeof *finding);

@@ -6,7 +6,11 @@
 #include "shim/api/call.h"
 #include "shim/base/text.h"
 
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+typedef enum {
+    SEVERITY_ERROR,
+    SEVERITY_WARNING,
+    SEVERITY_NOTE
+} Severity;
 
 typedef enum {
     EXPLAINS_FAILURE, /* says why a call failed, which its caller may have expected */
@@ -14,7 +18,9 @@ typedef enum {
     PROVEN,
 } Certainty;
 
-enum { CITATION_LIMIT = 8 };
+enum {
+    CITATION_LIMIT = 8
+};
 
 typedef struct {
     Phrase label;

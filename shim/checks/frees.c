@@ -50,9 +50,9 @@ static Finding *check_live(const Call *call, const Allocation *block, uint64_t a
     CallName name = call_name(call);
     Phrase words = allocation_words(block);
     if (block->kind == MEMORY_SYMBOL)
-        return finding_hint(finding_new("invalid-free", PROVEN_IF_FAILED, "%s is given %s",
-                                        name.text, words.text),
-                            "a symbol belongs to its module, and is never freed");
+        return finding_hint(
+            finding_new("invalid-free", PROVEN_IF_FAILED, "%s is given %s", name.text, words.text),
+            "a symbol belongs to its module, and is never freed");
     if (address != block->base)
         return finding_hint(finding_new("invalid-free", PROVEN_IF_FAILED,
                                         "%s is given a pointer %s inside %s", name.text,
@@ -67,9 +67,9 @@ static Finding *explain_unknown(const Call *call, uint64_t address) {
     if (!call->returned || call->status == STATUS_INVALID_CONTEXT || driver_knows_pointer(address))
         return NULL;
     bool is_host = host_can_read(address);
-    Finding *finding = finding_new(
-        "invalid-free", EXPLAINS_FAILURE, "%s is given 0x%" PRIx64 ", which is %s",
-        call_name(call).text, address, is_host ? "ordinary host memory" : "in no allocation");
+    Finding *finding = finding_new("invalid-free", EXPLAINS_FAILURE,
+                                   "%s is given 0x%" PRIx64 ", which is %s", call_name(call).text,
+                                   address, is_host ? "ordinary host memory" : "in no allocation");
     if (is_host && call->operation->memory == MEMORY_REGISTERED)
         return finding_hint(finding, "it was never registered");
     return finding_hint(finding, is_host ? "memory from malloc or new goes back to free or delete; "

@@ -10,10 +10,9 @@ Finding *check_host_access(uint64_t address, bool is_write, bool may_be_planned)
     if (block.fate >= FATE_FREED ? may_be_planned : !on_device)
         return NULL;
     Phrase fate = block.fate == FATE_LIVE ? (Phrase){""} : phrase(" that %s", ending_words(&block));
-    Finding *finding = finding_new("host-access", PROVEN, "host code %s byte %s of %s%s",
-                                   is_write ? "writes" : "reads",
-                                   grouped(address - block.base).text,
-                                   allocation_words(&block).text, fate.text);
+    Finding *finding = finding_new(
+        "host-access", PROVEN, "host code %s byte %s of %s%s", is_write ? "writes" : "reads",
+        grouped(address - block.base).text, allocation_words(&block).text, fate.text);
     if (on_device)
         finding_hint(finding, "only the GPU can follow a device pointer; copy the data with "
                               "cudaMemcpy, or allocate it with cudaMallocManaged");

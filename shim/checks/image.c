@@ -7,8 +7,15 @@
 
 static const uint32_t WRAPPER_MAGIC = 0x466243b1;
 static const uint32_t FATBIN_MAGIC = 0xba55ed50;
-enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, ENTRY_LIMIT = 64 };
-enum { FLAG_SPECIFIC = 1 << 20, FLAG_FAMILY = 1 << 21 };
+enum {
+    ENTRY_PTX = 1,
+    ENTRY_CUBIN = 2,
+    ENTRY_LIMIT = 64
+};
+enum {
+    FLAG_SPECIFIC = 1 << 20,
+    FLAG_FAMILY = 1 << 21
+};
 
 /* A wrapper has the fatbin's address in place of the size. */
 typedef struct {

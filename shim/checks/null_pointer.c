@@ -3,7 +3,10 @@
 #include "shim/base/peek.h"
 #include "shim/state/failures.h"
 
-enum { LOWEST_MAPPING = 65536, STACK_REACH = 1 << 20 };
+enum {
+    LOWEST_MAPPING = 65536,
+    STACK_REACH = 1 << 20
+};
 
 bool address_is_null(uint64_t address) {
     return address < LOWEST_MAPPING;
@@ -48,8 +51,8 @@ static bool cite_failed_allocation(Finding *finding, const Call *call) {
 
 Finding *check_null_pointer(const Call *call, const Side *side) {
     const char *action = side->is_destination ? "writes to" : "reads from";
-    Phrase place = side->address ? phrase("%s past ", counted(side->address, "byte").text)
-                                 : phrase("%s", "");
+    Phrase place =
+        side->address ? phrase("%s past ", counted(side->address, "byte").text) : phrase("%s", "");
     Finding *finding = finding_new("null-pointer", PROVEN_IF_FAILED, "%s %s %sa null pointer",
                                    call_name(call).text, action, place.text);
     if (cite_failed_allocation(finding, call))

@@ -5,6 +5,7 @@
 #include "shim/state/failures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     uint32_t status;
@@ -115,13 +116,25 @@ static Finding *explain_outage(const Call *call, uint32_t status) {
     return finding;
 }
 
+static bool find_missing_device(const Call *call, int count, int *device) {
+    for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++) {
+        *device = (int)call_value(call, parameter);
+        if (parameter->kind == API_SIGNED && (*device < 0 || *device >= count) &&
+            (strcasestr(parameter->name, "dev") || strcmp(parameter->name, "ordinal") == 0))
+            return true;
+    }
+    return false;
+}
+
 static Finding *explain_device(const Call *call) {
     int count = driver_device_count();
-    Finding *finding =
-        finding_new("invalid-device", EXPLAINS_FAILURE,
-                    "%s is given a device that this process does not have", call_name(call).text);
-    if (count <= 0)
-        return finding;
+    int device;
+    if (count <= 0 || !find_missing_device(call, count, &device))
+        return finding_new("invalid-device", EXPLAINS_FAILURE,
+                           "%s is given a device that it cannot use", call_name(call).text);
+    Finding *finding = finding_new("invalid-device", EXPLAINS_FAILURE,
+                                   "%s is given device %d, which this process does not have",
+                                   call_name(call).text, device);
     finding_hint(finding, "it sees %s, numbered from 0", counted(count, "GPU").text);
     hint_at_visible_devices(finding);
     return finding;
@@ -139,8 +152,10 @@ static Finding *explain_out_of_memory(const Call *call) {
     uint64_t free;
     uint64_t total;
     if (size >> 63)
-        return finding_hint(finding, "as a signed number that is -%s; did an int overflow, or a "
-                                     "subtraction go below zero?", grouped(-size).text);
+        return finding_hint(finding,
+                            "as a signed number that is -%s; did an int overflow, or a "
+                            "subtraction go below zero?",
+                            grouped(-size).text);
     if (allocates && call->operation->memory == MEMORY_PINNED)
         return finding_hint(finding, "pinned memory must fit in the host's RAM");
     if (!driver_memory_info(&free, &total))

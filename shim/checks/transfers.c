@@ -28,11 +28,11 @@ static Finding *check_ended(const Call *call, const Side *side, const Allocation
         return NULL;
     }
     bool reset = block->fate == FATE_RESET;
-    Finding *finding = finding_new(
-        reset ? "use-after-reset" : "use-after-free",
-        !is_host && is_surely_gone(block, side->address) ? PROVEN : PROVEN_IF_FAILED,
-        "%s %s %s that %s", call_name(call).text, side_verb(side), allocation_words(block).text,
-        ending_words(block));
+    Finding *finding =
+        finding_new(reset ? "use-after-reset" : "use-after-free",
+                    !is_host && is_surely_gone(block, side->address) ? PROVEN : PROVEN_IF_FAILED,
+                    "%s %s %s that %s", call_name(call).text, side_verb(side),
+                    allocation_words(block).text, ending_words(block));
     if (reset)
         finding_hint(finding, "a reset frees all of the device's memory, whoever allocated it");
     else if (block->kind == MEMORY_POOL)

@@ -4,7 +4,8 @@
 
 #include "shim/checks/finding.h"
 
-/* Before a call, what the table shows at no cost. After one that failed, what takes more to find. */
+/* Before a call, what the table shows at no cost. After one that failed, what takes more to find.
+ */
 Finding *check_transfers(Call *call);
 
 #endif

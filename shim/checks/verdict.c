@@ -20,13 +20,11 @@ static bool stays_quiet(Call *call) {
         return true;
     if (call->finding && call->finding->certainty != EXPLAINS_FAILURE)
         return false;
-    return is_old_error(call) || failure_is_an_answer(call) || failure_is_handled_by_caller(call);
+    return failure_is_an_answer(call) || failure_is_handled_by_caller(call);
 }
 
 static void keep_as_evidence(Call *call) {
     ThreadFailures *thread = thread_failures();
-    if (is_old_error(call))
-        return;
     thread->function = call->function;
     thread->status = call->status;
     thread->return_address = call->return_address;
@@ -70,6 +68,8 @@ Verdict verdict_on(Call *call) {
         return context_note_fault(driver_current_context(), driver_current_device())
                    ? complete(call, SEVERITY_ERROR)
                    : VERDICT_FOLLOW_ON;
+    if (is_old_error(call))
+        return VERDICT_QUIET;
     if (!stays_quiet(call))
         return complete(call, SEVERITY_ERROR);
     keep_as_evidence(call);

@@ -5,7 +5,10 @@
 #include "shim/state/allocations.h"
 #include "shim/state/record.h"
 
-enum { QUERY_PATIENCE_MS = 10, OUT_OF_MEMORY_PATIENCE_MS = 2000 };
+enum {
+    QUERY_PATIENCE_MS = 10,
+    OUT_OF_MEMORY_PATIENCE_MS = 2000
+};
 
 /* A second free that could not be released first has now freed the block for real. */
 static uint32_t free_block(const Call *call, Forward *forward) {

@@ -93,7 +93,8 @@ static Held pop(Queue *queue) {
     return oldest;
 }
 
-/* Adds `block` if there is room. If not, or if it is NULL, hands out the oldest and returns true. */
+/* Adds `block` if there is room. If not, or if it is NULL, hands out the oldest and returns true.
+ */
 static bool add_or_evict(uint64_t context, const Held *block, Held *evicted) {
     lock_take(LOCK_QUARANTINE);
     Queue *queue = queue_of(context);

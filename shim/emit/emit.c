@@ -27,8 +27,8 @@ static void leave(int cancel_state) {
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-static Rendering render(const Report *report) {
-    bool is_json = settings()->format == FORMAT_JSON;
+static Rendering render(const Report *report, int format) {
+    bool is_json = format == FORMAT_JSON;
     Rendering rendering = {0};
     Text request = {0};
     raw_json(&request, report);
@@ -60,7 +60,7 @@ static uint64_t kind_of(const Report *report) {
 
 /* An unrolled loop has many stacks for one line, which only the helper can tell. */
 static Tally *print_unless_known(const Report *report, Emitted *emitted) {
-    Rendering rendering = render(report);
+    Rendering rendering = render(report, settings()->format);
     uint64_t key = rendering.fingerprint ? hash_mix(~kind_of(report), rendering.fingerprint) : 0;
     Tally *tally = tally_find(key);
     if (!tally) {
@@ -104,13 +104,22 @@ Emitted emit_finding(const Finding *finding, const Call *call, StackId stack) {
     if (report.number) {
         emitted = count_and_print(&report);
     } else {
-        Rendering rendering = render(&report);
+        Rendering rendering = render(&report, settings()->format);
         output_write(rendering.text.data, rendering.text.length);
         text_release(&rendering.text);
         text_release(&rendering.location);
     }
     leave(cancel_state);
     return emitted;
+}
+
+Text emit_location(const Finding *finding, StackId stack) {
+    int cancel_state = enter();
+    /* Text would use up the helper's one piece of advice about -g. */
+    Rendering rendering = render(&(Report){.finding = finding, .stack = stack}, FORMAT_JSON);
+    leave(cancel_state);
+    text_release(&rendering.text);
+    return rendering.location;
 }
 
 void emit_notice(const char *message) {

@@ -12,6 +12,9 @@ typedef struct {
 /* `call` is a root call, or NULL. A note on no report is printed every time. */
 Emitted emit_finding(const Finding *finding, const Call *call, StackId stack);
 
+/* Frame #0 of one of the finding's stacks, as path:line; empty with no helper. Prints nothing. */
+Text emit_location(const Finding *finding, StackId stack);
+
 void emit_notice(const char *message);
 void emit_follow_on(void);
 

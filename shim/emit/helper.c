@@ -14,7 +14,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 120000, FAILURE_LIMIT = 3, HIGH_DESCRIPTOR = 700 };
+enum {
+    PATIENCE_MS = 120000,
+    FAILURE_LIMIT = 3,
+    HIGH_DESCRIPTOR = 700
+};
 
 static int channel = -1;
 static ino_t channel_inode;
@@ -126,8 +130,8 @@ static int receive(Rendering *rendering) {
 }
 
 static void complain(int error) {
-    const char *cause = error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin"
-                                        : strerror(error);
+    const char *cause =
+        error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin" : strerror(error);
     output_record("notice",
                   phrase("the cudacheck command cannot give source lines (%s); `cudacheck "
                          "symbolize` can add them to a saved log",

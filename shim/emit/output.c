@@ -12,7 +12,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { STALL_LIMIT_MS = 10000 };
+enum {
+    STALL_LIMIT_MS = 10000
+};
 
 static bool log_has_failed;
 

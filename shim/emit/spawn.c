@@ -11,7 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 32 * 1024 };
+enum {
+    STACK_SIZE = 32 * 1024
+};
 
 /* glibc's name for clone that sanitizers leave alone. */
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
@@ -69,7 +71,8 @@ int spawn_unseen(char *const *arguments, int channel) {
     if (launch.environment && launch.stacks) {
         char **kept = launch.environment;
         for (size_t i = 0; i < count && inherited[i]; i++)
-            if (!starts_with(inherited[i], "LD_PRELOAD=") && !starts_with(inherited[i], "LD_AUDIT="))
+            if (!starts_with(inherited[i], "LD_PRELOAD=") &&
+                !starts_with(inherited[i], "LD_AUDIT="))
                 *kept++ = inherited[i];
         launch_with_signals_blocked(&launch);
     } else {

@@ -10,7 +10,9 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-enum { REPEATS_IN_TEXT = 5 };
+enum {
+    REPEATS_IN_TEXT = 5
+};
 
 static Map by_key = MAP_OF(Tally *);
 static Tally *first, *last;

@@ -17,7 +17,10 @@
 #include <errno.h>
 
 /* A later release may give a function more parameters than the table knows. */
-enum { SPARE_WORDS = 8, PAGE = 4096 };
+enum {
+    SPARE_WORDS = 8,
+    PAGE = 4096
+};
 
 static _Thread_local Call *innermost;
 static _Thread_local int program_errno;

@@ -31,6 +31,19 @@ static Finding *description_of(uint64_t address, const Allocation *block) {
     return cite_allocation(finding, NULL, block);
 }
 
+static void write_line(char *text, size_t capacity, const Finding *finding) {
+    Text line = {0};
+    text_add_printable(&line, text_string(&finding->message));
+    for (size_t i = 0; i < finding->citation_count; i++) {
+        Text location = emit_location(finding, finding->citations[i].stack);
+        if (location.length)
+            text_format(&line, "; %s: %s", finding->citations[i].label.text, location.data);
+        text_release(&location);
+    }
+    snprintf(text, capacity, "%s", text_string(&line));
+    text_release(&line);
+}
+
 unsigned long cudacheck_v1_error_count(void) {
     return emitted_error_count();
 }
@@ -44,14 +57,11 @@ int cudacheck_v1_describe(const void *pointer, char *text, size_t capacity) {
     Allocation block;
     bool known = allocation_containing((uint64_t)pointer, &block);
     Finding *finding = description_of((uint64_t)pointer, known ? &block : NULL);
+    self_locate();
     if (finding && text) {
-        Text line = {0};
-        text_add_printable(&line, text_string(&finding->message));
-        snprintf(text, capacity, "%s", text_string(&line));
-        text_release(&line);
+        write_line(text, capacity, finding);
     } else if (finding) {
         finding->severity = SEVERITY_NOTE;
-        self_locate();
         unwind_prepare();
         emit_finding(finding, NULL, stack_from_return((uint64_t)__builtin_return_address(0)));
     }

@@ -15,7 +15,9 @@
 #include <errno.h>
 #include <signal.h>
 
-enum { REPORT_STACK_SIZE = 256 * 1024 };
+enum {
+    REPORT_STACK_SIZE = 256 * 1024
+};
 
 typedef int SetAction(int, const struct sigaction *, struct sigaction *);
 typedef sighandler_t SetHandler(int, sighandler_t);

@@ -10,7 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ENTRY_LIMIT = 1024, PAGE = 4096, SEARCH_STEP = 1 << 22, SEARCH_STEPS = 500 };
+enum {
+    ENTRY_LIMIT = 1024,
+    PAGE = 4096,
+    SEARCH_STEP = 1 << 22,
+    SEARCH_STEPS = 500
+};
 
 typedef struct {
     const char *name;
@@ -133,7 +138,8 @@ bool static_runtime_redirect(const Module *module) {
     bool is_runtime = runtime->is_runtime && runtime->count;
     if (is_runtime && !install(runtime, module)) {
         Text notice = {0};
-        text_format(&notice, "cannot redirect the CUDA runtime in %s; only its driver calls are checked",
+        text_format(&notice,
+                    "cannot redirect the CUDA runtime in %s; only its driver calls are checked",
                     module->path);
         emit_notice(text_string(&notice));
         text_release(&notice);

@@ -21,7 +21,11 @@ uint64_t forward_call(void *function, const uint64_t *registers, const uint64_t 
 
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top);
 
-enum { JUMP_SIZE = 5, DETOUR_SIZE = 64, PROLOGUE_LIMIT = 16 };
+enum {
+    JUMP_SIZE = 5,
+    DETOUR_SIZE = 64,
+    PROLOGUE_LIMIT = 16
+};
 
 /* How many bytes of whole instructions, which can run from anywhere, a jump at `code` would
  * overwrite; 0 when they are not understood. Reads PROLOGUE_LIMIT bytes. */

@@ -8,7 +8,10 @@
 #include "shim/api/call.h"
 #include "shim/state/contexts.h"
 
-enum { ENDED_LIMIT = 65536, ALLOCATION_NAME_LIMIT = 120 };
+enum {
+    ENDED_LIMIT = 65536,
+    ALLOCATION_NAME_LIMIT = 120
+};
 
 typedef enum {
     FATE_LIVE,

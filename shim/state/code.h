@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { KERNEL_NAME_LIMIT = 16384 };
+enum {
+    KERNEL_NAME_LIMIT = 16384
+};
 
 typedef struct {
     const char *symbol; /* lasting */

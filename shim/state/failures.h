@@ -4,7 +4,9 @@
 
 #include "shim/api/call.h"
 
-enum { FAILED_ALLOCATION_HISTORY = 16 };
+enum {
+    FAILED_ALLOCATION_HISTORY = 16
+};
 
 typedef struct {
     const ApiFunction *function;

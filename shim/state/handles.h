@@ -4,7 +4,9 @@
 
 #include "shim/state/allocations.h"
 
-enum { HANDLE_HISTORY = 16384 };
+enum {
+    HANDLE_HISTORY = 16384
+};
 
 typedef struct {
     uint64_t context;

@@ -31,8 +31,8 @@ static void add_symbol(Call *call, Allocation symbol) {
 
 void record_allocation(Call *call) {
     Allocation block = {.kind = call->operation->memory, .size = call_get(call, ROLE_SIZE)};
-    block.base = call_parameter(call, ROLE_OUT) ? call_output(call, ROLE_OUT)
-                                                : call_get(call, ROLE_POINTER);
+    block.base =
+        call_parameter(call, ROLE_OUT) ? call_output(call, ROLE_OUT) : call_get(call, ROLE_POINTER);
     if (block.kind == MEMORY_SYMBOL) {
         add_symbol(call, block);
         return;

@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-enum { OFFSET_BITS = 48, INNER_FRAME_LIMIT = 40 };
+enum {
+    OFFSET_BITS = 48,
+    INNER_FRAME_LIMIT = 40
+};
 static const uint64_t OFFSET_MASK = (UINT64_C(1) << OFFSET_BITS) - 1;
 
 typedef struct {

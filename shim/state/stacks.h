@@ -5,7 +5,9 @@
 #include "shim/api/call.h"
 #include "shim/base/modules.h"
 
-enum { STACK_DEPTH_LIMIT = 64 };
+enum {
+    STACK_DEPTH_LIMIT = 64
+};
 
 typedef struct {
     const Module *module; /* NULL for code outside any; `offset` is then its address */

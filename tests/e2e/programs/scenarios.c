@@ -174,9 +174,10 @@ CASE(fork_while_a_thread_works) {
     churn(SIZE);
     OK(pthread_create(&worker, NULL, churn_until_stopped, NULL));
     for (int i = 0; i < 20; i++) {
+        char text[80];
         pid_t child = fork();
         if (child == 0)
-            _exit(cudacheck_describe(host, NULL, 0) + (int)cudacheck_error_count());
+            _exit(cudacheck_describe(host, text, sizeof text) + (int)cudacheck_error_count());
         OK(status_of(child));
     }
     stopping = 1;

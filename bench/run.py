@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Measures what checking costs, as ratios to native runs that alternate with the checked ones."""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORKLOADS = ROOT / "bench" / "workloads"
+TIME_LIMIT_S = 300
+
+Timings = dict[str, float]
+
+
+def default_library() -> Path:
+    build = Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build"))
+    packaged = build / "lib" / "libcudacheck.so"
+    return packaged if packaged.exists() else build / "libcudacheck.so"
+
+
+def run_once(command: list[str], preload: str) -> Timings:
+    """Reads the workload's "NAME microseconds" lines."""
+    environment = {**os.environ, "LD_PRELOAD": preload}
+    result = subprocess.run(
+        command, env=environment, capture_output=True, text=True, timeout=TIME_LIMIT_S
+    )
+    if result.returncode != 0 or "cudacheck:" in result.stderr:
+        sys.exit(
+            f"{command[-1]} did not run cleanly (status {result.returncode}):\n{result.stderr}"
+        )
+    lines = re.findall(r"^(\w+) ([\d.]+)$", result.stdout, re.M)
+    return {name: float(value) for name, value in lines if name != "loss"}
+
+
+def compare(title: str, command: list[str], library: Path, rounds: int) -> None:
+    pairs = [(run_once(command, ""), run_once(command, str(library))) for _ in range(rounds)]
+    print(f"\n{title:<28}{'native us':>12}{'checked us':>12}{'ratio':>8}  range of pairs")
+    for name in pairs[0][0]:
+        native = statistics.median(pair[0][name] for pair in pairs)
+        checked = statistics.median(pair[1][name] for pair in pairs)
+        ratios = [pair[1][name] / pair[0][name] for pair in pairs]
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"  {name:<26}{native:>12.3f}{checked:>12.3f}{checked / native:>8.2f}  {spread}")
+
+
+def measure_calls(library: Path, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for linkage in "static", "shared":
+            program = str(Path(folder, linkage))
+            flags = ["-O2", "-g", "-lineinfo", "-arch=native", "-cudart", linkage]
+            subprocess.run(["nvcc", *flags, WORKLOADS / "calls.cu", "-o", program], check=True)
+            compare(f"calls.cu, {linkage} cudart", [program], library, rounds)
+
+
+def measure_training(library: Path, rounds: int) -> None:
+    if subprocess.run([sys.executable, "-c", "import torch"], capture_output=True).returncode:
+        print(f"\ntrain.py is left out: {sys.executable} has no PyTorch")
+        return
+    compare("train.py", [sys.executable, str(WORKLOADS / "train.py")], library, rounds)
+
+
+def main() -> None:
+    benchmarks = {"calls": measure_calls, "train": measure_training}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=benchmarks, help="run one benchmark")
+    parser.add_argument("--library", type=Path, default=default_library())
+    parser.add_argument("--rounds", type=int, default=5, help="pairs of runs (default: 5)")
+    args = parser.parse_args()
+    if not args.library.is_file():
+        parser.error(f"there is no {args.library}; run make")
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    try:
+        for name in [args.only] if args.only else benchmarks:
+            benchmarks[name](args.library.resolve(), args.rounds)
+    except (OSError, subprocess.SubprocessError) as error:
+        sys.exit(f"run.py: {error}")
+
+
+if __name__ == "__main__":
+    main()
