@@ -55,5 +55,4 @@ else
 $(error LIBRARIES must be system or private, not '$(LIBRARIES)')
 endif
 
-# Named by file, since only the demangler is wanted and that needs no development package.
-DEMANGLER_LIBS ?= -l:libstdc++.so.6
+DEMANGLER_LIBS ?= $(shell $(PROBE) demangler-libs)

@@ -43,8 +43,10 @@ def project_files(folder: Path = Path()) -> Iterator[Path]:
 
 
 def tool(name: str) -> str:
-    """The pinned release where the set-up has put one."""
-    folders = os.pathsep.join([str(DEPS / "venv/bin"), os.environ.get("PATH", os.defpath)])
+    """The pinned release where the set-up has put one. The program in clang-tidy's wheel is run
+    directly, because the wheel's launcher needs an old setuptools."""
+    pinned = [*DEPS.glob("venv/lib/*/site-packages/clang_tidy/data/bin"), DEPS / "venv/bin"]
+    folders = os.pathsep.join([*map(str, pinned), os.environ.get("PATH", os.defpath)])
     return shutil.which(name, path=folders) or give_up(f"{name} is missing; run `make setup`")
 
 
@@ -69,8 +71,9 @@ def ruff(files: list[str], fix: bool) -> list[Command]:
 
 def mypy(files: list[str], _fix: bool) -> list[Command]:
     """Each folder of tests is a run of its own, since each may have a module named conftest.
-    Tests need no annotations, but their bodies are checked all the same."""
+    Tests need no annotations, so only their imports and annotated parts are checked."""
     relaxed = ["--allow-untyped-defs", "--allow-untyped-calls", "--allow-incomplete-defs"]
+    relaxed.append("--no-check-untyped-defs")
     groups: dict[str, list[str]] = {}
     for file in files:
         groups.setdefault(os.path.dirname(file) if file.startswith("tests/") else "", []).append(

@@ -3,6 +3,7 @@
 #
 #   probe.sh cflags|libs LIBRARY   flags for the system's libdwarf or jansson
 #   probe.sh libdwarf-api          old (releases named by date) or new (0.x and later)
+#   probe.sh demangler-libs        flags for libstdc++, which has the demangler
 #   probe.sh cuda-include          the folder of the CUDA headers that nvcc uses
 #   probe.sh missing NAME...       prints those of compiler, libunwind, libdwarf, jansson that fail
 #   probe.sh require NAME...       fails if any is missing, and says how to get it
@@ -52,6 +53,17 @@ links() {
 
 libdwarf_flags() {
     echo "${LIBDWARF_CFLAGS-$(system_cflags libdwarf)} ${LIBDWARF_LIBS-$(system_libs libdwarf)}"
+}
+
+# Named by file, which needs no development package. A Clang from conda does not find it alone.
+demangler_libs() {
+    local path
+    if ! links stdio.h 'puts("")' -l:libstdc++.so.6 &&
+        path=$(g++ -print-file-name=libstdc++.so.6 2>/dev/null); then
+        printf '%q\n' "$path"
+    else
+        echo -l:libstdc++.so.6
+    fi
 }
 
 present() {
@@ -124,6 +136,7 @@ require() {
 case ${1-} in
 cflags | libs) "system_$1" "$2" ;;
 libdwarf-api) links libdwarf.h DW_LIBDWARF_VERSION_MINOR "$(libdwarf_flags)" && echo new || echo old ;;
+demangler-libs) demangler_libs ;;
 cuda-include) cuda_include ;;
 missing | packages) "$@" ;;
 require) "$@" >&2 ;;

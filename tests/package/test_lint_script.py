@@ -1,4 +1,4 @@
-"""scripts/lint.py finds faults wherever they are, and spares the files that must stay as they are."""
+"""scripts/lint.py finds faults anywhere, and spares the files that must stay as they are."""
 
 import shutil
 import sys
