@@ -48,9 +48,11 @@ run-tests:
 	LIBDWARF_LIBS=$(call quote,$(if $(BUNDLED),$(call runnable_libs,libraries),$(LIBDWARF_LIBS))) \
 	    $(TEST_PYTHON) -m pytest -q -n $(JOBS) $(TESTS) $(PYTEST_ARGS)
 
-LINT_CUDA_INCLUDE = $(DEPS)/cuda/12.9/include
-LINT = $(call assignments,BUILD DEPS JOBS) \
-    C_FLAGS=$(call quote,$(PROJECT_CFLAGS) $(COMMAND_CFLAGS) -isystem $(LINT_CUDA_INCLUDE)) \
+# A fetched compiler keeps the C library's headers in a root of its own.
+SYSROOT = $(shell $(TOOL_ENVIRONMENT) sh -c '$$CC -print-sysroot' 2>/dev/null)
+LINT_CFLAGS = $(PROJECT_CFLAGS) $(COMMAND_CFLAGS) -isystem $(DEPS)/cuda/12.9/include \
+    $(if $(SYSROOT),--sysroot=$(call quote,$(SYSROOT)))
+LINT = $(call assignments,BUILD DEPS JOBS) C_FLAGS=$(call quote,$(LINT_CFLAGS)) \
     $(VENV)/python scripts/lint.py
 
 .PHONY: run-lint
