@@ -47,13 +47,17 @@ uint64_t call_stream(const Call *call) {
 CallName function_name(const ApiFunction *function) {
     const char *name = function->name;
     /* What nvcc generates for <<<>>> is a launch to the user. */
-    if (strcmp(name, "__cudaGetKernel") == 0 || strstr(name, "__cudaLaunchKernel"))
+    if (strstr(name, "__cudaLaunchKernel"))
         name = "cudaLaunchKernel";
+    size_t length = strspn(name, "_");
+    length += strcspn(name + length, "_");
     CallName result;
-    snprintf(result.text, sizeof result.text, "%.*s", (int)strcspn(name, "_"), name);
+    snprintf(result.text, sizeof result.text, "%.*s", (int)length, name);
     return result;
 }
 
 CallName call_name(const Call *call) {
-    return function_name(call->root->function);
+    const ApiFunction *function = call->root->function;
+    return strcmp(function->name, "__cudaGetKernel") == 0 ? (CallName){"the launch"}
+                                                          : function_name(function);
 }

@@ -51,11 +51,14 @@ uint64_t call_output(const Call *call, Role role);
 /* Its first stream parameter. 0 is spelled STREAM_LEGACY or STREAM_PER_THREAD, as it is meant. */
 uint64_t call_stream(const Call *call);
 
-/* The call's name as the user wrote it: cudaMemcpy for cudaMemcpy_ptds. */
 typedef struct {
     char text[80];
 } CallName;
+
+/* As the user wrote it: cudaMemcpy for cudaMemcpy_ptds. */
 CallName function_name(const ApiFunction *function);
+
+/* The root call, as the subject of a message. */
 CallName call_name(const Call *call);
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 
 uint64_t hash_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    hash = (hash * 0xff51afd7ed558ccd + value) * 0x9e3779b97f4a7c15;
     hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93;
     return hash ^ (hash >> 32);
 }

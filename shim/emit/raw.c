@@ -43,7 +43,7 @@ static void stack_json(Text *json, StackId stack, ModuleList *modules) {
 
 static void call_json(Text *json, const Call *call) {
     text_add(json, ",\"call\":{");
-    json_string(json, "name", call_name(call).text);
+    json_string(json, "name", function_name(call->function).text);
     text_add(json, ",\"arguments\":[");
     for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++) {
         Text value = {0};
@@ -136,7 +136,7 @@ static void stack_text(Text *text, StackId stack) {
 
 static void call_text(Text *text, const Call *call) {
     Text line = {0};
-    text_format(&line, "%s(", call_name(call).text);
+    text_format(&line, "%s(", function_name(call->function).text);
     for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++) {
         text_format(&line, "%s%s=", parameter == call->function->parameters ? "" : ", ",
                     parameter->name);
