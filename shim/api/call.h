@@ -13,6 +13,10 @@ enum {
     REGISTER_WORDS = 8
 };
 
+enum {
+    REASON_SIZE = 320
+};
+
 /* A stack in the depot; 0 is none. */
 typedef uint32_t StackId;
 
@@ -32,7 +36,7 @@ struct Call {
     StackId stack;
     uint64_t freed_serial;   /* the allocation that it was recorded as freeing */
     struct Finding *finding; /* NULL while nothing is wrong */
-    char reason[320];        /* the driver's own words */
+    char *reason;            /* the driver's own words, in REASON_SIZE bytes */
 };
 
 /* The bytes of an argument, and its value with any unused high bits cleared. */

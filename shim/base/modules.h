@@ -27,6 +27,7 @@ typedef struct {
     size_t segment_count;
     atomic_bool loaded;
     atomic_bool attached; /* its calls to CUDA have been redirected */
+    atomic_bool stripped; /* it could hold a static runtime, and has no symbol table */
     atomic_bool unwound;  /* it has been on a recorded stack */
 } Module;
 

@@ -59,5 +59,5 @@ void check_after(Call *call) {
         root->finding = finding_surer(root->finding, call->finding);
     call->finding = NULL;
     if (call->reason[0] && call->status != STATUS_SUCCESS && !failure_is_an_answer(call))
-        memcpy(root->reason, call->reason, sizeof root->reason);
+        memcpy(root->reason, call->reason, REASON_SIZE);
 }

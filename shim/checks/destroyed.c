@@ -28,7 +28,7 @@ Finding *check_destroyed_handles(Call *call) {
         if (!finding && (parameter->kind == API_STREAM || parameter->kind == API_EVENT))
             finding = check_handle(call, parameter->kind, call_value(call, parameter));
     uint64_t config = call->operation->kind == OP_LAUNCH ? call_get(call, ROLE_PARAMS) : 0;
-    if (!finding && !address_is_null(config))
+    if (!finding && config && !address_is_null(config))
         finding = check_handle(call, API_STREAM, ((const LaunchConfig *)config)->stream);
     return finding;
 }

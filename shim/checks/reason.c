@@ -9,8 +9,8 @@ void reason_consider(Call *call, const char *line, size_t length) {
     if (call->reason[0] || !line)
         return;
     char *reason = call->reason;
-    int kept = (int)(length < sizeof call->reason ? length : sizeof call->reason - 1);
-    snprintf(reason, sizeof call->reason, "%.*s", kept, line);
+    int kept = (int)(length < REASON_SIZE ? length : REASON_SIZE - 1);
+    snprintf(reason, REASON_SIZE, "%.*s", kept, line);
     reason[strcspn(reason, "\n")] = '\0';
     char *referral = strstr(reason, ", to get more information");
     if (referral)

@@ -7,7 +7,6 @@
 #include "shim/emit/json.h"
 #include "shim/emit/output.h"
 #include "shim/emit/raw.h"
-#include "shim/emit/tally.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -136,10 +135,10 @@ uint64_t emitted_error_count(void) {
     return tally_error_count();
 }
 
-void emit_summary(bool wanted, uint64_t calls) {
+void emit_summary(const Coverage *coverage) {
     int cancel_state = enter();
-    if (!summary_printed && (wanted || !tally_is_empty())) {
-        tally_print_summary(settings()->summary ? &calls : NULL);
+    if (!summary_printed && (coverage || !tally_is_empty())) {
+        tally_print_summary(coverage);
         summary_printed = true;
     }
     leave(cancel_state);

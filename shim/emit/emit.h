@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_SHIM_EMIT_EMIT_H
 #define CUDACHECK_SHIM_EMIT_EMIT_H
 
-#include "shim/checks/finding.h"
+#include "shim/emit/tally.h"
 
 typedef struct {
     unsigned number;   /* of the report that covers the finding; 0 for none */
@@ -21,8 +21,8 @@ void emit_follow_on(void);
 /* With repeats. */
 uint64_t emitted_error_count(void);
 
-/* Prints the closing summary, once, if there were findings or it is `wanted`. */
-void emit_summary(bool wanted, uint64_t calls);
+/* Prints the closing summary, once. With no `coverage`, only if there were findings. */
+void emit_summary(const Coverage *coverage);
 
 /* A child of fork starts with nothing counted. */
 void emit_start_afresh(void);

@@ -94,7 +94,7 @@ static int send_whole(const Text *request) {
 
 /* The reply is the line "FINGERPRINT LOCATION_BYTES TEXT_BYTES", then those bytes. */
 static bool parse_reply(const Text *reply, Rendering *rendering) {
-    const char *body = strchr(text_string(reply), '\n');
+    const char *body = reply->data ? strchr(reply->data, '\n') : NULL;
     if (!body++)
         return false;
     char *rest;

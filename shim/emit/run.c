@@ -24,6 +24,7 @@ static atomic_bool started, greeted, used_cuda, finished, said_out_of_memory;
 static pid_t process;
 static bool is_outermost; /* not a shell or a tool that the checked program started */
 static _Atomic uint64_t calls;
+static const char *_Atomic stripped_runtime;
 static uint64_t inherited_serial;
 static bool leak_reported;
 
@@ -87,8 +88,13 @@ void run_note_call(void) {
         emit_notice("the checker ran out of memory; some allocations and handles are not checked");
 }
 
+void run_note_stripped_runtime(const char *path) {
+    stripped_runtime = path;
+}
+
 static void summarize(void) {
-    emit_summary(settings()->summary && (used_cuda || is_outermost), calls);
+    bool wanted = settings()->summary && (used_cuda || is_outermost);
+    emit_summary(wanted ? &(Coverage){calls, stripped_runtime} : NULL);
 }
 
 static int failure_status(void) {

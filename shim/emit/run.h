@@ -10,6 +10,9 @@ bool run_start(void);
 /* Call at the start of each root call, with no lock held. */
 void run_note_call(void);
 
+/* For the summary; `path` must last. */
+void run_note_stripped_runtime(const char *path);
+
 /* Does what ON_ERROR asks, and may not return. */
 void run_after_error(void);
 

@@ -120,7 +120,15 @@ static void add_repeats(Text *message, Text *members) {
         text_format(message, "; %s more repeated", grouped(repeated - REPEATS_IN_TEXT).text);
 }
 
-void tally_print_summary(const uint64_t *calls) {
+static void add_coverage(Text *message, Text *members, const Coverage *coverage) {
+    text_format(message, " in %s", counted(coverage->calls, "CUDA call").text);
+    text_format(members, ",\"calls\":%" PRIu64, coverage->calls);
+    if (coverage->stripped_runtime)
+        text_format(message, "; %s is stripped, so only its driver calls were checked",
+                    coverage->stripped_runtime);
+}
+
+void tally_print_summary(const Coverage *coverage) {
     Text message = {0};
     Text members = {0};
     text_add(&message, errors ? counted(errors, "error").text : "no errors");
@@ -131,10 +139,8 @@ void tally_print_summary(const uint64_t *calls) {
     text_format(&members,
                 ",\"errors\":%u,\"warnings\":%u,\"occurrences\":%" PRIu64 ",\"follow_on\":%" PRIu64,
                 errors, warnings, (uint64_t)occurrences, (uint64_t)follow_ons);
-    if (calls) {
-        text_format(&message, " in %s", counted(*calls, "CUDA call").text);
-        text_format(&members, ",\"calls\":%" PRIu64, *calls);
-    }
+    if (coverage)
+        add_coverage(&message, &members, coverage);
     add_repeats(&message, &members);
     print("summary", &message, &members);
 }

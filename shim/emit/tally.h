@@ -31,8 +31,14 @@ uint64_t tally_error_count(void);
 
 bool tally_is_empty(void);
 
-/* `calls` is NULL to leave that count out. */
-void tally_print_summary(const uint64_t *calls);
+/* What was checked, and what could not be. */
+typedef struct {
+    uint64_t calls;
+    const char *stripped_runtime; /* a binary whose runtime calls were not seen, or NULL */
+} Coverage;
+
+/* `coverage` may be NULL. */
+void tally_print_summary(const Coverage *coverage);
 void tally_clear(void);
 
 #endif

@@ -5,7 +5,7 @@
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
 
-static void attach(const Module *module) {
+static void attach(Module *module) {
     Dynamic dynamic;
     if (!dynamic_read(&dynamic, module))
         return;

@@ -108,7 +108,10 @@ uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *r
         return forward_words(binding->real, binding->function, registers, return_slot);
 
     program_errno = errno;
+    char reason[REASON_SIZE];
+    reason[0] = '\0';
     Call call = {.self = &call,
+                 .reason = reason,
                  .function = binding->function,
                  .operation = binding->operation,
                  .real = binding->real,

@@ -47,6 +47,13 @@ void *route_dlsym(void **arguments) {
     return NULL;
 }
 
+/* A runtime asks for the driver's private tables, which other code has no use for. */
+static void note_stripped_runtime(const Call *call) {
+    const Module *caller = module_containing(call->return_address);
+    if (caller && caller->stripped && caller->origin == ORIGIN_PROGRAM)
+        run_note_stripped_runtime(caller->path);
+}
+
 /* One name stands for several versions of a function, which only the address tells apart. */
 void lookups_wrap_result(const Call *call) {
     static atomic_bool said_unknown;
@@ -54,10 +61,12 @@ void lookups_wrap_result(const Call *call) {
     Dl_info info;
     if (!result || !*result || binding_is_thunk(*result))
         return;
+    const char *name = (const char *)call_get(call, ROLE_NAME);
+    if (strcmp(name, "cuGetExportTable") == 0)
+        note_stripped_runtime(call);
     if (dladdr(*result, &info) && info.dli_sname && info.dli_saddr == *result)
         *result = binding_wrap(*result, info.dli_sname, API_NEWEST);
-    if (!binding_is_thunk(*result) &&
-        strcmp((const char *)call_get(call, ROLE_NAME), "cuMemAlloc") == 0 &&
+    if (!binding_is_thunk(*result) && strcmp(name, "cuMemAlloc") == 0 &&
         !atomic_exchange(&said_unknown, true))
         emit_notice("the driver's functions are hidden by another tool; pointers are not checked");
 }

@@ -59,9 +59,10 @@ static void note_entry(Runtime *runtime, const Symtab *table, size_t index, cons
         runtime->last = (uint64_t)code;
 }
 
-static void find_entries(Runtime *runtime, const Module *module) {
+static void find_entries(Runtime *runtime, Module *module) {
     Symtab table;
-    if (!symtab_open(&table, module))
+    module->stripped = !symtab_open(&table, module);
+    if (module->stripped)
         return;
     runtime->major = API_NEWEST;
     for (size_t index = 0; index < table.count; index++) {
@@ -130,7 +131,7 @@ static bool install(const Runtime *runtime, const Module *module) {
     return true;
 }
 
-bool static_runtime_redirect(const Module *module) {
+bool static_runtime_redirect(Module *module) {
     Runtime *runtime = heap_allocate(sizeof *runtime);
     if (!runtime)
         return false;

@@ -5,7 +5,7 @@
 
 #include "shim/base/modules.h"
 
-/* Returns whether the module holds a runtime. */
-bool static_runtime_redirect(const Module *module);
+/* Returns whether the module holds a runtime, as far as its symbols tell. */
+bool static_runtime_redirect(Module *module);
 
 #endif

@@ -119,6 +119,9 @@ def test_stripped_program_has_the_driver_layer(build, run):
         rf"/{OVERRUN.sites('bug')[0]}\b", run_tool("addr2line", "-e", program, *offsets)
     )
     assert checked.outcome == run.native(stripped, "overrun").outcome
+    for each in program, stripped:
+        summary = run.json(each, "overrun", summary=1).summary["message"]
+        assert (f"{each} is stripped" in summary) == (each == stripped)
 
 
 @pytest.mark.parametrize("log_format", ["text", "json"])
