@@ -81,7 +81,10 @@ void driver_listen(DriverLog *log) {
 }
 
 int driver_version(void) {
-    return ask_number(cuDriverGetVersion, 0, 0, 0);
+    static atomic_int version = -1;
+    if (version <= 0)
+        version = ask_number(cuDriverGetVersion, 0, 0, 0);
+    return version;
 }
 
 int driver_device_count(void) {

@@ -19,7 +19,7 @@ void driver_listen(DriverLog *log);
 
 /* Questions that a stream capture allows. A number is -1, and a handle 0, when there is no answer.
  */
-int driver_version(void);
+int driver_version(void); /* remembered after the driver is closed */
 int driver_device_count(void);
 uint64_t driver_current_context(void);
 int driver_current_device(void);

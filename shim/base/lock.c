@@ -2,12 +2,21 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum {
+    PAUSE_NS = 20000,
+    PAUSE_LIMIT = 10000
+};
 
 /* In glibc, all zeros is PTHREAD_MUTEX_INITIALIZER. */
 static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCK_COUNT];
 
 static _Thread_local volatile sig_atomic_t held;
-static _Thread_local bool taken_for_fork;
+static _Thread_local bool forking_here;
+static _Thread_local int walk_depth;
+static atomic_int walkers, forks;
 
 void lock_take(Lock lock) {
     held++;
@@ -23,18 +32,52 @@ bool lock_held_here(void) {
     return held != 0;
 }
 
-/* A signal handler may fork while the code that it interrupted holds a lock. */
+static void pause_briefly(void) {
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+}
+
+void loader_walk_begin(void) {
+    if (walk_depth++)
+        return;
+    for (walkers++; forks && !forking_here; walkers++) {
+        walkers--;
+        pause_briefly();
+    }
+}
+
+void loader_walk_end(void) {
+    if (--walk_depth == 0)
+        walkers--;
+}
+
+/* A signal handler may fork while the code that it interrupted holds a lock. The wait is bounded
+ * because a walker may be stuck behind the program's own walk. */
 static void before_fork(void) {
-    taken_for_fork = !held;
-    for (int lock = 0; taken_for_fork && lock < LOCK_COUNT; lock++)
+    forking_here = !held;
+    if (!forking_here)
+        return;
+    forks++;
+    for (int pauses = 0; walkers > (walk_depth > 0) && pauses < PAUSE_LIMIT; pauses++)
+        pause_briefly();
+    for (int lock = 0; lock < LOCK_COUNT; lock++)
         lock_take(lock);
 }
 
 static void after_fork(void) {
-    for (int lock = LOCK_COUNT - 1; taken_for_fork && lock >= 0; lock--)
+    if (!forking_here)
+        return;
+    for (int lock = LOCK_COUNT - 1; lock >= 0; lock--)
         lock_drop(lock);
+    forks--;
+    forking_here = false;
+}
+
+static void after_fork_in_child(void) {
+    after_fork();
+    forks = 0;
+    walkers = walk_depth > 0;
 }
 
 void lock_watch_forks(void) {
-    pthread_atfork(before_fork, after_fork, after_fork);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }

@@ -28,6 +28,11 @@ void lock_drop(Lock lock);
 /* True when this thread holds a lock, so that a signal handler or a callback must keep out. */
 bool lock_held_here(void);
 
+/* Put these around a walk of the loader's list, whose lock glibc leaves taken in a child of fork.
+ * They nest, and hold up only a fork. */
+void loader_walk_begin(void);
+void loader_walk_end(void);
+
 /* Call once, before any other part of the library registers a fork handler. */
 void lock_watch_forks(void);
 

@@ -177,7 +177,10 @@ static void drop_unseen(uint64_t version) {
 
 void modules_refresh(void) {
     uint64_t version = 0;
-    if (dl_iterate_phdr(visit, &version) != 0)
+    loader_walk_begin();
+    bool unchanged = dl_iterate_phdr(visit, &version);
+    loader_walk_end();
+    if (unchanged)
         return;
     lock_take(LOCK_MODULES);
     drop_unseen(version);

@@ -4,6 +4,10 @@
 #include "shim/base/peek.h"
 #include "shim/state/code.h"
 
+enum {
+    NEAR = 4096
+};
+
 const char *side_verb(const Side *side) {
     return side->is_destination ? "writes" : "reads";
 }
@@ -51,14 +55,17 @@ static void hint_at_cause(Finding *finding, const Transfer *transfer, uint64_t s
         finding_hint(finding, "that may be one element too many");
 }
 
+static const char *id_for(const Transfer *transfer) {
+    return transfer->is_memset ? "memset-out-of-bounds" : "copy-out-of-bounds";
+}
+
 static Finding *overrun(const Call *call, const Transfer *transfer, const Side *side,
                         const Allocation *block, uint64_t room, Certainty certainty) {
     uint64_t reach = transfer_reach(transfer, side);
     Phrase excess = reach == UINT64_MAX ? phrase("far") : counted(reach - room, "byte");
-    Finding *finding =
-        finding_new(transfer->is_memset ? "memset-out-of-bounds" : "copy-out-of-bounds", certainty,
-                    "%s %s %s past the end of %s", call_name(call).text, side_verb(side),
-                    excess.text, allocation_words(block).text);
+    Finding *finding = finding_new(id_for(transfer), certainty, "%s %s %s past the end of %s",
+                                   call_name(call).text, side_verb(side), excess.text,
+                                   allocation_words(block).text);
     hint_at_cause(finding, transfer, side->address - block->base + side->offset, block->size);
     return cite_allocation(finding, NULL, block);
 }
@@ -71,6 +78,34 @@ Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *si
         return NULL;
     return overrun(call, transfer, side, block, room,
                    size_is_sure(block) ? PROVEN : PROVEN_IF_FAILED);
+}
+
+static bool is_near(const Allocation *block, uint64_t distance) {
+    return block->fate == FATE_LIVE && (distance < block->size || distance < NEAR);
+}
+
+Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Side *side) {
+    Allocation below;
+    Allocation above;
+    if (host_can_read(side->address) || driver_knows_pointer(side->address))
+        return NULL;
+    uint64_t past = UINT64_MAX;
+    uint64_t before = UINT64_MAX;
+    if (allocation_up_to(side->address, &below) &&
+        is_near(&below, side->address - below.base - below.size))
+        past = side->address - below.base - below.size;
+    if (allocation_from(side->address, &above) && is_near(&above, above.base - side->address))
+        before = above.base - side->address;
+    if (past == UINT64_MAX && before == UINT64_MAX)
+        return NULL;
+    const Allocation *block = past <= before ? &below : &above;
+    Phrase place = past <= before ? phrase("%s past the end", counted(past, "byte").text)
+                                  : phrase("%s before the start", counted(before, "byte").text);
+    Finding *finding = finding_new(
+        id_for(transfer), PROVEN_IF_FAILED, "%s %s from %s of %s", call_name(call).text,
+        side_verb(side), past ? place.text : "the very end", allocation_words(block).text);
+    finding_hint(finding, "an offset added to a typed pointer counts elements, not bytes");
+    return cite_allocation(finding, NULL, block);
 }
 
 Finding *check_symbol_bounds(const Call *call, const Transfer *transfer, const Side *side) {

@@ -4,6 +4,8 @@
 #include "shim/state/captures.h"
 #include "shim/state/stacks.h"
 
+#include <string.h>
+
 static bool find_capture(const Call *call, Capture *capture) {
     return capture_behind(call_stream(call), call->operation->kind == OP_END_CAPTURE, capture);
 }
@@ -35,13 +37,33 @@ static Finding *describe(const Call *call) {
     }
 }
 
+static Finding *tie_to(Finding *finding, const Capture *capture) {
+    if (finding)
+        finding->cause = hash_mix(hash_bytes(finding->id, strlen(finding->id)), capture->serial);
+    return finding_cite(finding, 0, capture->began, "the capture began here");
+}
+
+/* Only the first of these is sure to be given null; the rest get what that one left unset. */
+Finding *explain_missing_graph(const Call *call) {
+    static const char *const USERS[] = {"GraphInstantiate", "GraphLaunch", "GraphUpload",
+                                        "GraphExecDestroy", "GraphDestroy"};
+    Capture capture;
+    bool refused = call->status == STATUS_INVALID_VALUE || call->status == STATUS_INVALID_HANDLE;
+    for (size_t i = 0; refused && i < sizeof USERS / sizeof *USERS; i++)
+        if (strstr(call->function->name, USERS[i]) && capture_that_failed(&capture))
+            return tie_to(finding_new("capture-broken", EXPLAINS_FAILURE,
+                                      "%s has no graph, because its capture failed",
+                                      call_name(call).text),
+                          &capture);
+    return NULL;
+}
+
 Finding *explain_capture(const Call *call) {
     Finding *finding = describe(call);
     Capture capture;
     if (!finding || !find_capture(call, &capture))
         return finding;
-    finding->cause = hash_mix((uint64_t)finding->id, capture.serial);
-    finding_cite(finding, 0, capture.began, "the capture began here");
+    tie_to(finding, &capture);
     if (capture.suspect && call->status == STATUS_CAPTURE_INVALIDATED)
         finding_cite(
             finding, 0, capture.suspect,

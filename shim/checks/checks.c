@@ -1,6 +1,7 @@
 #include "shim/checks/checks.h"
 
 #include "shim/checks/architecture.h"
+#include "shim/checks/capture_breaks.h"
 #include "shim/checks/destroyed.h"
 #include "shim/checks/expected.h"
 #include "shim/checks/frees.h"
@@ -37,6 +38,8 @@ static bool fails_regardless(uint32_t status) {
 static Finding *explain(Call *call) {
     if (call->status == STATUS_NO_BINARY_FOR_GPU)
         return explain_architecture(call);
+    if (call->operation->kind == OP_OTHER)
+        return explain_missing_graph(call);
     return call->operation->kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
 }
 

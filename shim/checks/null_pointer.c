@@ -5,7 +5,8 @@
 
 enum {
     LOWEST_MAPPING = 65536,
-    STACK_REACH = 1 << 20
+    STACK_REACH = 1 << 20,
+    CITED_LIMIT = 3
 };
 
 bool address_is_null(uint64_t address) {
@@ -19,7 +20,7 @@ static bool is_still_null(const FailedAllocation *failure) {
 
 /* A function that allocates and returns the pointer leaves no slot to look at. */
 static bool slot_is_gone(const Call *call, const FailedAllocation *failure) {
-    return (uint64_t)call->root->return_slot - failure->slot < STACK_REACH;
+    return call && (uint64_t)call->root->return_slot - failure->slot < STACK_REACH;
 }
 
 bool address_is_in_failed_allocation(uint64_t address) {
@@ -31,22 +32,26 @@ bool address_is_in_failed_allocation(uint64_t address) {
     return false;
 }
 
-static bool cite_failed_allocation(Finding *finding, const Call *call) {
+bool cite_failed_allocations(Finding *finding, const Call *call) {
     FailedAllocation failure;
-    for (size_t age = 0; finding && failed_allocation_at(age, &failure); age++) {
+    size_t cited = 0;
+    for (size_t age = 0; finding && cited < CITED_LIMIT && failed_allocation_at(age, &failure);
+         age++) {
         bool gone = slot_is_gone(call, &failure);
-        if (!gone && !is_still_null(&failure))
+        if ((!gone && !is_still_null(&failure)) || finding_cites(finding, ~(uint64_t)failure.stack))
             continue;
         Phrase label = phrase("%s failed here, %s", function_name(failure.function).text,
                               gone ? "which may be why" : "and left its pointer null");
-        finding_cite(finding, 0, failure.stack, label.text);
-        if (!gone && failure.report) {
+        finding_cite(finding, ~(uint64_t)failure.stack, failure.stack, label.text);
+        if (!finding->note_on && failure.report) {
             finding->severity = SEVERITY_NOTE;
             finding->note_on = failure.report;
         }
-        return true;
+        cited++;
     }
-    return false;
+    if (cited)
+        finding_hint(finding, "check what an allocation returns before using its pointer");
+    return cited;
 }
 
 Finding *check_null_pointer(const Call *call, const Side *side) {
@@ -55,8 +60,8 @@ Finding *check_null_pointer(const Call *call, const Side *side) {
         side->address ? phrase("%s past ", counted(side->address, "byte").text) : phrase("%s", "");
     Finding *finding = finding_new("null-pointer", PROVEN_IF_FAILED, "%s %s %sa null pointer",
                                    call_name(call).text, action, place.text);
-    if (cite_failed_allocation(finding, call))
-        return finding_hint(finding, "check what the allocation returns before using its pointer");
+    if (cite_failed_allocations(finding, call))
+        return finding;
     return finding_hint(finding, "was it allocated, and did the pointer reach here? A function "
                                  "that takes a pointer by value cannot set its caller's");
 }

@@ -10,6 +10,10 @@ bool address_is_null(uint64_t address);
 
 Finding *check_null_pointer(const Call *call, const Side *side);
 
+/* Cites those that may have left the pointer null, and makes the finding a note on one that was
+ * reported. `call` may be NULL. Returns whether there were any. */
+bool cite_failed_allocations(Finding *finding, const Call *call);
+
 /* For an address that is in no allocation: whether it is an element of one that failed. */
 bool address_is_in_failed_allocation(uint64_t address);
 

@@ -93,15 +93,6 @@ static Finding *explain_unknown(const Call *call, const Transfer *transfer, cons
                                            "where elements were meant?");
 }
 
-/* A pointer that lands just behind a buffer has most likely run off it. */
-static Finding *explain_past_end(const Call *call, const Transfer *transfer, const Side *side) {
-    Allocation block;
-    if (!allocation_containing(side->address - 1, &block) || block.fate != FATE_LIVE ||
-        host_can_read(side->address))
-        return NULL;
-    return check_bounds(call, transfer, side, &block);
-}
-
 static Finding *check_side(Call *call, const Transfer *transfer, const Side *side) {
     if (side->is_symbol)
         return check_symbol_bounds(call, transfer, side);
@@ -111,7 +102,7 @@ static Finding *check_side(Call *call, const Transfer *transfer, const Side *sid
     if (!allocation_containing(side->address, &block)) {
         if (!call->returned || call->status != STATUS_INVALID_VALUE)
             return NULL;
-        Finding *finding = explain_past_end(call, transfer, side);
+        Finding *finding = explain_near_miss(call, transfer, side);
         return finding ? finding : explain_unknown(call, transfer, side);
     }
     if (block.fate != FATE_LIVE)

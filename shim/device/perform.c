@@ -10,27 +10,23 @@ enum {
     OUT_OF_MEMORY_PATIENCE_MS = 2000
 };
 
-/* A second free that could not be released first has now freed the block for real. */
-static uint32_t free_block(const Call *call, Forward *forward) {
-    if (quarantine_take(call))
-        return STATUS_SUCCESS;
-    uint64_t address = call_get(call, ROLE_POINTER);
-    if (!call->freed_serial)
-        quarantine_release(address);
-    Allocation block;
-    bool held = allocation_containing(address, &block) && block.fate == FATE_QUARANTINED;
-    uint32_t status = forward(call);
-    if (held && status == STATUS_SUCCESS)
-        allocation_change_fate(&block, FATE_FREED, block.ended);
-    return status;
+static bool is_held(uint64_t address, Allocation *block) {
+    return allocation_containing(address, block) && block->fate == FATE_QUARANTINED;
 }
 
-static void release_operands(const Call *call) {
+/* CUDA refuses memory that it has freed, and does not know that a held block counts as such. Freed
+ * pinned memory would pass for ordinary host memory. */
+static bool uses_held_block(const Call *call) {
+    Allocation block;
+    if (call->operation->kind == OP_FREE)
+        return is_held(call_get(call, ROLE_POINTER), &block);
     Transfer transfer;
     for (size_t index = 0; transfer_read(call, index, &transfer); index++)
-        for (int side = 0; side < 2; side++)
-            if (transfer.sides[side].present)
-                quarantine_release(transfer.sides[side].address);
+        for (const Side *side = transfer.sides; side < transfer.sides + 2; side++)
+            if (side->present && is_held(side->address, &block) &&
+                (block.kind != MEMORY_PINNED || side->claim == CLAIM_DEVICE))
+                return true;
+    return false;
 }
 
 /* Asking again after memory has been freed is harmless for these. */
@@ -40,8 +36,10 @@ static bool can_be_retried(OperationKind kind) {
 
 static uint32_t perform_in_driver(const Call *call, Forward *forward) {
     OperationKind kind = call->operation->kind;
-    if (kind == OP_FREE)
-        return free_block(call, forward);
+    if (call->finding && uses_held_block(call))
+        return STATUS_INVALID_VALUE;
+    if (kind == OP_FREE && quarantine_take(call))
+        return STATUS_SUCCESS;
     if (kind == OP_QUERY_POINTER || kind == OP_EXPORT)
         quarantine_release(call_get(call, ROLE_POINTER));
     else if (kind == OP_QUERY_FREE_MEMORY)
@@ -52,8 +50,6 @@ static uint32_t perform_in_driver(const Call *call, Forward *forward) {
         quarantine_abandon(call_get(call, ROLE_HANDLE));
     else if (kind == OP_DETACH_CONTEXT)
         quarantine_abandon(0);
-    else if (call->finding)
-        release_operands(call);
 
     uint32_t status = forward(call);
     if (status == STATUS_OUT_OF_MEMORY && can_be_retried(kind) &&

@@ -1,11 +1,11 @@
 #include "shim/emit/helper.h"
 
+#include "shim/base/descriptors.h"
 #include "shim/base/self.h"
 #include "shim/emit/output.h"
 #include "shim/emit/spawn.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,15 +37,6 @@ void helper_forget(void) {
     channel = -1;
 }
 
-/* Leaves the low numbers to the program. */
-static int move_up(int file) {
-    int moved = fcntl(file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (moved < 0)
-        moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(file);
-    return moved;
-}
-
 static int spawn_beside_library(const char *name, int far_end) {
     Text path = self_path_to(name);
     struct stat status;
@@ -63,9 +54,9 @@ static int start(void) {
         return EPERM;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
-    channel = move_up(ends[0]);
+    channel = descriptor_move_up(ends[0]);
     channel_inode = fstat(channel, &status) == 0 ? status.st_ino : 0;
-    int far_end = move_up(ends[1]);
+    int far_end = descriptor_move_up(ends[1]);
     int error = channel < 0 || far_end < 0 ? EMFILE : spawn_beside_library("cudacheck", far_end);
     if (error == ENOENT)
         error = spawn_beside_library("../bin/cudacheck", far_end);

@@ -75,6 +75,10 @@ bool run_start(void) {
     return true;
 }
 
+bool run_owns_process(void) {
+    return getpid() == process;
+}
+
 void run_note_call(void) {
     if (!used_cuda) {
         self_locate();
@@ -106,7 +110,7 @@ void run_after_error(void) {
     case ON_ERROR_EXIT:
         /* The program's exit handlers would run into the error again, or hang on it. */
         summarize();
-        fflush(NULL);
+        fcloseall(); /* unlike fflush, it does not wait for a thread that is reading */
         syscall(SYS_exit_group, failure_status());
         break;
     case ON_ERROR_ABORT:
@@ -128,8 +132,7 @@ static void report_leak(const Finding *finding, StackId site) {
 }
 
 int run_finish(int status, bool orderly) {
-    /* A child of vfork shares these variables with its parent. */
-    if (!started || settings()->disable || getpid() != process || lock_held_here())
+    if (!run_owns_process() || lock_held_here())
         return status;
     if (!atomic_exchange(&finished, true)) {
         /* After a fault, every free fails. */

@@ -7,6 +7,9 @@
 /* Reads the options, on the first call. Returns false when the library is to do nothing. */
 bool run_start(void);
 
+/* False in a child of vfork, which shares the library's variables with its parent. */
+bool run_owns_process(void);
+
 /* Call at the start of each root call, with no lock held. */
 void run_note_call(void);
 

@@ -1,9 +1,11 @@
 #include "shim/intercept/attach.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/descriptors.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
+#include "shim/state/unwind.h"
 
 static void attach(Module *module) {
     Dynamic dynamic;
@@ -13,11 +15,17 @@ static void attach(Module *module) {
         driver_attach(&dynamic);
         return;
     }
+    /* libunwind tests addresses through a pipe, and closes whatever has its numbers when that
+     * fails. */
+    if (unwind_is_loading()) {
+        imports_replace(&dynamic, "pipe2", (void *)descriptors_open_pipe);
+        return;
+    }
     imports_redirect(&dynamic);
-    bool uses_driver = module->origin == ORIGIN_RUNTIME || module->origin == ORIGIN_LIBRARY;
-    if (!is_cuda_library(dynamic.soname) && imports_suggest_static_runtime(&dynamic))
-        uses_driver |= static_runtime_redirect(module);
-    if (uses_driver)
+    bool opens_libraries = imports_suggest_static_runtime(&dynamic);
+    if (opens_libraries && !is_cuda_library(dynamic.soname))
+        static_runtime_redirect(module);
+    if (opens_libraries || module->origin != ORIGIN_PROGRAM)
         imports_redirect_dlsym(&dynamic);
 }
 

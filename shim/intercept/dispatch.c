@@ -95,7 +95,7 @@ static void run_call(Call *call) {
     perform(call, forward);
     if (call->status == STATUS_SUCCESS && kind == OP_GET_PROC_ADDRESS)
         lookups_wrap_result(call);
-    if (call->status == STATUS_SUCCESS && kind == OP_ALLOCATE)
+    if (kind == OP_ALLOCATE)
         segv_watch();
     if (call->status != STATUS_SUCCESS || call->finding)
         check_after(call);

@@ -134,13 +134,16 @@ bool imports_suggest_static_runtime(const Dynamic *dynamic) {
     return opens && looks_up && !needed_with_origin(dynamic, ORIGIN_RUNTIME);
 }
 
-void imports_redirect_dlsym(const Dynamic *dynamic) {
-    if (linker_dlsym()(RTLD_DEFAULT, "dlsym") != dlsym_stand_in)
-        return;
+void imports_replace(const Dynamic *dynamic, const char *name, const void *replacement) {
     Import import;
     for (size_t cursor = 0; next_import(dynamic, &cursor, &import);)
-        if (strcmp(import.name, "dlsym") == 0 &&
-            (*import.slot == (void *)linker_dlsym() ||
-             module_segment_at(dynamic->module, (uint64_t)*import.slot)))
-            write_slot(dynamic->module, import.slot, dlsym_stand_in);
+        if (strcmp(import.name, name) == 0)
+            write_slot(dynamic->module, import.slot, replacement);
+}
+
+/* Another tool's dlsym keeps its place. */
+void imports_redirect_dlsym(const Dynamic *dynamic) {
+    const void *global = linker_dlsym()(RTLD_DEFAULT, "dlsym");
+    if (global == dlsym_stand_in || global == (void *)linker_dlsym())
+        imports_replace(dynamic, "dlsym", dlsym_stand_in);
 }

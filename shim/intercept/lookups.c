@@ -1,5 +1,6 @@
 #include "shim/intercept/lookups.h"
 
+#include "shim/api/driver.h"
 #include "shim/base/linker.h"
 #include "shim/base/lock.h"
 #include "shim/emit/emit.h"
@@ -20,6 +21,9 @@ static void *wrap_if_cuda(void *found, const char *name) {
     if (!module || !dynamic_read(&dynamic, module) ||
         !(is_cuda_library(dynamic.soname) || is_cuda_library(module->path)))
         return found;
+    /* A runtime closes a driver that is too old before it says so. */
+    if (module->origin == ORIGIN_DRIVER)
+        driver_version();
     return binding_wrap(found, name, runtime_major(dynamic.soname));
 }
 

@@ -3,13 +3,12 @@
 #include "shim/base/heap.h"
 #include "shim/base/linker.h"
 #include "shim/base/lock.h"
-#include "shim/checks/host_access.h"
+#include "shim/checks/crashes.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
 #include "shim/intercept/dispatch.h"
 #include "shim/intercept/export.h"
 #include "shim/intercept/x86_64.h"
-#include "shim/state/allocations.h"
 #include "shim/state/stacks.h"
 
 #include <errno.h>
@@ -24,9 +23,8 @@ typedef sighandler_t SetHandler(int, sighandler_t);
 typedef void Handler(int, siginfo_t *, void *);
 
 typedef struct {
-    const siginfo_t *info;
-    const void *context;
-    Call *call;
+    Crash crash;
+    Call *call; /* the innermost */
 } Fault;
 
 static void *_Atomic next_sigaction, *_Atomic next_signal, *_Atomic next_sysv_signal;
@@ -42,13 +40,11 @@ static void explain(void *argument) {
     const Fault *fault = argument;
     if (fault->call && dispatch_report_crash(fault->call))
         return;
-    bool may_be_planned = program_handler && fault->info->si_code == SEGV_ACCERR;
-    Finding *finding = check_host_access((uint64_t)fault->info->si_addr,
-                                         fault_is_write(fault->context), may_be_planned);
+    Finding *finding = check_crash(&fault->crash);
     if (!finding)
         return;
     Call *root = fault->call ? fault->call->root : NULL;
-    StackId stack = root ? call_stack(root) : stack_from_fault(fault_instruction(fault->context));
+    StackId stack = root ? call_stack(root) : stack_from_fault(fault->crash.instruction);
     if (emit_finding(finding, root, stack).is_new_error)
         run_after_error();
     finding_release(finding);
@@ -56,9 +52,6 @@ static void explain(void *argument) {
 
 /* The program's signal stack may be only a few kilobytes. */
 static void explain_on_own_stack(Fault *fault) {
-    Allocation block;
-    if (!fault->call && !allocation_containing((uint64_t)fault->info->si_addr, &block))
-        return;
     char *stack = heap_allocate(REPORT_STACK_SIZE);
     if (stack)
         call_on_stack(explain, fault, stack + REPORT_STACK_SIZE);
@@ -68,10 +61,17 @@ static void explain_on_own_stack(Fault *fault) {
 static void handle(int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
     bool is_fault = info->si_code > 0;
-    Fault fault = {info, context, dispatch_suspend()};
-    if (is_fault && !lock_held_here())
-        explain_on_own_stack(&fault);
     Handler *handler = program_handler;
+    Call *call = dispatch_suspend();
+    Fault fault = {.call = call,
+                   .crash = {.address = (uint64_t)info->si_addr,
+                             .instruction = fault_instruction(context),
+                             .is_write = fault_is_write(context),
+                             .is_mapped = info->si_code == SEGV_ACCERR,
+                             .has_handler = handler,
+                             .call = call ? call->root : NULL}};
+    if (is_fault && !lock_held_here() && crash_may_concern_cuda(&fault.crash))
+        explain_on_own_stack(&fault);
     if (!handler) {
         /* A fault happens again on return; a signal that was sent must be sent again. */
         real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
@@ -87,8 +87,8 @@ static void handle(int number, siginfo_t *info, void *context) {
 /* Keeps the program's mask and flags. An ignored signal is left, since exec passes that on. */
 static void step_in_front(void) {
     struct sigaction action;
-    if (real_sigaction(SIGSEGV, NULL, &action) != 0 || action.sa_sigaction == handle ||
-        action.sa_handler == SIG_IGN)
+    if (!run_owns_process() || real_sigaction(SIGSEGV, NULL, &action) != 0 ||
+        action.sa_sigaction == handle || action.sa_handler == SIG_IGN)
         return;
     program_handler = action.sa_sigaction;
     program_wants_info = action.sa_flags & SA_SIGINFO;

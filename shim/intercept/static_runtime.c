@@ -131,13 +131,12 @@ static bool install(const Runtime *runtime, const Module *module) {
     return true;
 }
 
-bool static_runtime_redirect(Module *module) {
+void static_runtime_redirect(Module *module) {
     Runtime *runtime = heap_allocate(sizeof *runtime);
     if (!runtime)
-        return false;
+        return;
     find_entries(runtime, module);
-    bool is_runtime = runtime->is_runtime && runtime->count;
-    if (is_runtime && !install(runtime, module)) {
+    if (runtime->is_runtime && runtime->count && !install(runtime, module)) {
         Text notice = {0};
         text_format(&notice,
                     "cannot redirect the CUDA runtime in %s; only its driver calls are checked",
@@ -146,5 +145,4 @@ bool static_runtime_redirect(Module *module) {
         text_release(&notice);
     }
     heap_release(runtime, sizeof *runtime);
-    return is_runtime;
 }

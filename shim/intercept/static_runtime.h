@@ -5,7 +5,6 @@
 
 #include "shim/base/modules.h"
 
-/* Returns whether the module holds a runtime, as far as its symbols tell. */
-bool static_runtime_redirect(Module *module);
+void static_runtime_redirect(Module *module);
 
 #endif

@@ -102,6 +102,11 @@ bool allocation_containing(uint64_t address, Allocation *found) {
     return copy_and_unlock(overlapping(address, address), found);
 }
 
+bool allocation_up_to(uint64_t address, Allocation *found) {
+    lock_take(LOCK_ALLOCATIONS);
+    return copy_and_unlock((Entry *)tree_at_or_before(root, address), found);
+}
+
 bool allocation_from(uint64_t address, Allocation *found) {
     lock_take(LOCK_ALLOCATIONS);
     return copy_and_unlock(entry_from(address), found);

@@ -22,7 +22,7 @@ typedef enum {
 
 enum {
     MARK_EXPORTED = 1, /* another process or a device may hold it */
-    MARK_BLAMED = 2,   /* a failed free was reported, so it is no leak as well */
+    MARK_BLAMED = 2,   /* the program tried to free it, so it is no leak */
     MARK_OVERLAID = 4, /* it displaced a live block, which may still be in use */
 };
 
@@ -44,6 +44,9 @@ typedef struct {
 void allocations_add(const Allocation *allocation);
 
 bool allocation_containing(uint64_t address, Allocation *found);
+
+/* The last block that starts at or before `address`. */
+bool allocation_up_to(uint64_t address, Allocation *found);
 
 /* The first block that starts at or after `address`. */
 bool allocation_from(uint64_t address, Allocation *found);

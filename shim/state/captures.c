@@ -8,10 +8,10 @@
 static Map captures = MAP_OF(Capture);
 static uint64_t last_serial;
 static atomic_size_t active_count;
-static _Thread_local Capture last_ended;
+static _Thread_local Capture last_failed;
 
 static const void *this_thread(void) {
-    return &last_ended;
+    return &last_failed;
 }
 
 static uint64_t key_of(uint64_t stream) {
@@ -32,11 +32,11 @@ void captures_begun(uint64_t stream, StackId stack, bool succeeded) {
     lock_drop(LOCK_CAPTURES);
 }
 
-void captures_end(uint64_t stream) {
+void captures_end(uint64_t stream, bool succeeded) {
     lock_take(LOCK_CAPTURES);
     const Capture *capture = map_find(&captures, key_of(stream));
-    last_ended = capture ? *capture : (Capture){0};
     if (capture) {
+        last_failed = succeeded ? (Capture){0} : *capture;
         map_remove(&captures, key_of(stream));
         active_count--;
     }
@@ -65,11 +65,16 @@ bool capture_behind(uint64_t stream, bool just_ended, Capture *found) {
     lock_take(LOCK_CAPTURES);
     const Capture *capture = map_find(&captures, key_of(stream));
     if (!capture)
-        capture = just_ended && last_ended.serial ? &last_ended : likeliest();
+        capture = just_ended && last_failed.serial ? &last_failed : likeliest();
     if (capture)
         *found = *capture;
     lock_drop(LOCK_CAPTURES);
     return capture;
+}
+
+bool capture_that_failed(Capture *found) {
+    *found = last_failed;
+    return found->serial;
 }
 
 void capture_update(const Capture *capture) {

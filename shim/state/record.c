@@ -103,7 +103,7 @@ void record_before(Call *call) {
 static void record_destroyed(const Call *call) {
     uint64_t handle = call_get(call, ROLE_HANDLE);
     if (!status_keeps_object(call->status) && captures_active())
-        captures_end(handle);
+        captures_end(handle, true);
     else if (status_keeps_object(call->status) && call->freed_serial)
         handle_revive(handle);
 }
@@ -113,6 +113,9 @@ void record_after(Call *call) {
     bool succeeded = call->status == STATUS_SUCCESS;
     if (succeeded && (kind == OP_CREATE_STREAM || kind == OP_CREATE_EVENT))
         record_handle(call);
+    /* A global's destructor may run after the runtime has shut down. */
+    if (kind == OP_FREE && call->status == STATUS_DEINITIALIZED)
+        allocation_mark(call_get(call, ROLE_POINTER), MARK_BLAMED);
     if (kind == OP_OTHER || call->function->layer != LAYER_DRIVER)
         return;
     if (kind == OP_FREE)
@@ -122,7 +125,7 @@ void record_after(Call *call) {
     else if (kind == OP_BEGIN_CAPTURE)
         captures_begun(call_stream(call), call_stack(call), succeeded);
     else if (kind == OP_END_CAPTURE && !driver_stream_is_capturing(call_stream(call)))
-        captures_end(call_stream(call));
+        captures_end(call_stream(call), succeeded);
     else if (succeeded)
         record_success(call);
 }

@@ -1,6 +1,7 @@
 #include "shim/state/unwind.h"
 
 #include "shim/base/linker.h"
+#include "shim/base/lock.h"
 #include "shim/base/modules.h"
 #include "shim/base/self.h"
 
@@ -10,6 +11,7 @@
 typedef int Backtrace(void **addresses, int capacity);
 
 static Backtrace *_Atomic walk;
+static _Thread_local bool loading;
 
 /* Kept out of the global scope, where its _Unwind_* would displace the program's. */
 static void *open_libunwind(void) {
@@ -24,7 +26,11 @@ static void *open_libunwind(void) {
 void unwind_prepare(void) {
     if (walk)
         return;
-    void *library = open_libunwind();
+    /* libunwind takes a mutex as a thread ends, when ThreadSanitizer has let go of the thread. */
+    bool under_tsan = linker_dlsym()(RTLD_DEFAULT, "__tsan_init");
+    loading = true;
+    void *library = under_tsan ? NULL : open_libunwind();
+    loading = false;
     Backtrace *found = library ? (Backtrace *)linker_dlsym()(library, "unw_backtrace") : NULL;
     void *unused;
     backtrace(&unused, 1); /* its first call loads libgcc */
@@ -32,9 +38,15 @@ void unwind_prepare(void) {
     walk = found ? found : backtrace;
 }
 
+bool unwind_is_loading(void) {
+    return loading;
+}
+
 size_t unwind(uint64_t *addresses, size_t capacity) {
     /* libunwind never forgets the frame layout at an address, even when other code is there now. */
     Backtrace *chosen = modules_lost_unwound_code() ? backtrace : walk;
+    loader_walk_begin();
     int count = chosen ? chosen((void **)addresses, (int)capacity) : 0;
+    loader_walk_end();
     return count > 0 ? (size_t)count : 0;
 }
