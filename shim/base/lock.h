@@ -16,6 +16,7 @@ typedef enum {
     LOCK_ALLOCATIONS,
     LOCK_CONTEXTS,
     LOCK_STACKS,
+    LOCK_IMPORTS,
     LOCK_MODULES,
     LOCK_NAMES,
     LOCK_HEAP,

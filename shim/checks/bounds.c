@@ -12,6 +12,10 @@ const char *side_verb(const Side *side) {
     return side->is_destination ? "writes" : "reads";
 }
 
+const char *side_noun(const Side *side) {
+    return side->is_destination ? "destination" : "source";
+}
+
 /* An access may run on through mappings that adjoin. */
 static uint64_t room_from(uint64_t address, uint64_t needed, const Allocation *block) {
     uint64_t end = block->base + block->size;
@@ -99,11 +103,12 @@ Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Sid
     if (past == UINT64_MAX && before == UINT64_MAX)
         return NULL;
     const Allocation *block = past <= before ? &below : &above;
-    Phrase place = past <= before ? phrase("%s past the end", counted(past, "byte").text)
-                                  : phrase("%s before the start", counted(before, "byte").text);
-    Finding *finding = finding_new(
-        id_for(transfer), PROVEN_IF_FAILED, "%s %s from %s of %s", call_name(call).text,
-        side_verb(side), past ? place.text : "the very end", allocation_words(block).text);
+    Phrase place = past <= before
+                       ? phrase("%s past the end", past ? counted(past, "byte").text : "just")
+                       : phrase("%s before the start", counted(before, "byte").text);
+    Finding *finding = finding_new(id_for(transfer), PROVEN_IF_FAILED, "the %s of %s lies %s of %s",
+                                   side_noun(side), call_name(call).text, place.text,
+                                   allocation_words(block).text);
     finding_hint(finding, "an offset added to a typed pointer counts elements, not bytes");
     return cite_allocation(finding, NULL, block);
 }
@@ -123,8 +128,8 @@ Finding *check_pitch(const Call *call, const Transfer *transfer, const Side *sid
         return NULL;
     Finding *finding = finding_new(
         "bad-pitch", PROVEN_IF_FAILED, "%s has a %s pitch of %s, less than its row of %s",
-        call_name(call).text, side->is_destination ? "destination" : "source",
-        counted(side->pitch, "byte").text, counted(transfer->width, "byte").text);
+        call_name(call).text, side_noun(side), counted(side->pitch, "byte").text,
+        counted(transfer->width, "byte").text);
     finding_hint(finding, "a pitch is the distance between rows in bytes");
     if (side->pitch && transfer->width % side->pitch == 0)
         finding_hint(finding,

@@ -17,7 +17,8 @@ Finding *check_symbol_bounds(const Call *call, const Transfer *transfer, const S
 
 Finding *check_pitch(const Call *call, const Transfer *transfer, const Side *side);
 
-/* "writes" or "reads" */
+/* "destination" or "source"; "writes" or "reads" */
+const char *side_noun(const Side *side);
 const char *side_verb(const Side *side);
 
 #endif

@@ -8,10 +8,6 @@
 
 #include <inttypes.h>
 
-static const char *side_noun(const Side *side) {
-    return side->is_destination ? "destination" : "source";
-}
-
 /* Pools and graphs hand addresses out again without a call that the table would see. */
 static bool is_surely_gone(const Allocation *block, uint64_t address) {
     bool plain = block->kind == MEMORY_DEVICE || block->kind == MEMORY_PITCHED ||

@@ -1,11 +1,9 @@
 #include "shim/intercept/attach.h"
 
 #include "shim/api/driver.h"
-#include "shim/base/descriptors.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
-#include "shim/state/unwind.h"
 
 static void attach(Module *module) {
     Dynamic dynamic;
@@ -13,12 +11,6 @@ static void attach(Module *module) {
         return;
     if (module->origin == ORIGIN_DRIVER) {
         driver_attach(&dynamic);
-        return;
-    }
-    /* libunwind tests addresses through a pipe, and closes whatever has its numbers when that
-     * fails. */
-    if (unwind_is_loading()) {
-        imports_replace(&dynamic, "pipe2", (void *)descriptors_open_pipe);
         return;
     }
     imports_redirect(&dynamic);

@@ -1,58 +1,13 @@
 #include "shim/intercept/imports.h"
 
+#include "shim/base/import_slots.h"
 #include "shim/base/linker.h"
 #include "shim/intercept/bindings.h"
-#include "shim/intercept/x86_64.h"
 
 #include <dlfcn.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum {
-    PAGE = 4096
-};
 
 extern const char dlsym_stand_in[];
-
-typedef struct {
-    const char *name;
-    void **slot;
-} Import;
-
-/* Start with `*cursor` 0. */
-static bool next_import(const Dynamic *dynamic, size_t *cursor, Import *import) {
-    while (*cursor < dynamic->calls.count + dynamic->data.count) {
-        size_t index = (*cursor)++;
-        const Elf64_Rela *relocation = index < dynamic->calls.count
-                                           ? &dynamic->calls.items[index]
-                                           : &dynamic->data.items[index - dynamic->calls.count];
-        if (!relocation_is_address(ELF64_R_TYPE(relocation->r_info)) || relocation->r_addend)
-            continue;
-        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
-        if (symbol->st_shndx != SHN_UNDEF)
-            continue;
-        import->name = dynamic->strings + symbol->st_name;
-        import->slot = (void **)(dynamic->module->bias + relocation->r_offset);
-        return true;
-    }
-    return false;
-}
-
-/* The loader protects only the whole pages of the RELRO segment. */
-static void write_slot(const Module *module, void **slot, const void *value) {
-    const Elf64_Phdr *segment = module_segment_at(module, (uint64_t)slot);
-    const Elf64_Phdr *relro = module_segment(module, PT_GNU_RELRO);
-    if (!segment || !(segment->p_flags & PF_W) || (uint64_t)slot % sizeof *slot)
-        return;
-    uint64_t page = (uint64_t)slot / PAGE;
-    uint64_t start = relro ? module->bias + relro->p_vaddr : 0;
-    bool is_protected = relro && page >= start / PAGE && page < (start + relro->p_memsz) / PAGE;
-    if (is_protected && mprotect((void *)(page * PAGE), PAGE, PROT_READ | PROT_WRITE) != 0)
-        return;
-    __atomic_store_n(slot, (void *)value, __ATOMIC_RELEASE);
-    if (is_protected)
-        mprotect((void *)(page * PAGE), PAGE, PROT_READ);
-}
 
 static const char *needed_with_origin(const Dynamic *dynamic, Origin origin) {
     size_t cursor = 0;
@@ -109,13 +64,13 @@ static void redirect(const Dynamic *dynamic, const Import *import, Layer layer) 
     /* Another tool's stand-in for a function that the module does take from CUDA is wrapped too. */
     const char *soname = is_cuda_library(definer.soname) ? definer.soname : needed;
     if (soname)
-        write_slot(dynamic->module, import->slot,
-                   binding_wrap(target, import->name, runtime_major(soname)));
+        import_slot_write(dynamic->module, import->slot,
+                          binding_wrap(target, import->name, runtime_major(soname)));
 }
 
 void imports_redirect(const Dynamic *dynamic) {
     Import import;
-    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);) {
+    for (size_t cursor = 0; import_next(dynamic, &cursor, &import);) {
         const ApiFunction *function =
             api_may_have(import.name) ? api_function(import.name, API_NEWEST) : NULL;
         if (function)
@@ -127,23 +82,16 @@ bool imports_suggest_static_runtime(const Dynamic *dynamic) {
     bool opens = false;
     bool looks_up = false;
     Import import;
-    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);) {
+    for (size_t cursor = 0; import_next(dynamic, &cursor, &import);) {
         opens |= strcmp(import.name, "dlopen") == 0;
         looks_up |= strcmp(import.name, "dlsym") == 0;
     }
     return opens && looks_up && !needed_with_origin(dynamic, ORIGIN_RUNTIME);
 }
 
-void imports_replace(const Dynamic *dynamic, const char *name, const void *replacement) {
-    Import import;
-    for (size_t cursor = 0; next_import(dynamic, &cursor, &import);)
-        if (strcmp(import.name, name) == 0)
-            write_slot(dynamic->module, import.slot, replacement);
-}
-
 /* Another tool's dlsym keeps its place. */
 void imports_redirect_dlsym(const Dynamic *dynamic) {
     const void *global = linker_dlsym()(RTLD_DEFAULT, "dlsym");
     if (global == dlsym_stand_in || global == (void *)linker_dlsym())
-        imports_replace(dynamic, "dlsym", dlsym_stand_in);
+        import_replace(dynamic, "dlsym", dlsym_stand_in);
 }

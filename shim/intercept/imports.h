@@ -10,8 +10,6 @@ void imports_redirect(const Dynamic *dynamic);
 /* Whether the module could hold a static runtime, which must open the driver itself. */
 bool imports_suggest_static_runtime(const Dynamic *dynamic);
 
-void imports_replace(const Dynamic *dynamic, const char *name, const void *replacement);
-
 /* libc's dlsym is found before ours under RTLD_DEEPBIND, and when only a library links to us. */
 void imports_redirect_dlsym(const Dynamic *dynamic);
 

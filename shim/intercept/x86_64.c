@@ -1,6 +1,5 @@
 #include "shim/intercept/x86_64.h"
 
-#include <elf.h>
 #include <string.h>
 #include <ucontext.h>
 
@@ -92,10 +91,6 @@ void *write_detour(uint8_t *detour, const void *binding, const uint8_t *function
     memcpy(resume, function, size);
     write_jump(resume + size, function + size);
     return resume;
-}
-
-bool relocation_is_address(uint32_t type) {
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
 }
 
 uint64_t fault_instruction(const void *context) {

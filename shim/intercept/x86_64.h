@@ -38,9 +38,6 @@ bool jump_reaches(uint64_t from, uint64_t to);
 void *write_detour(uint8_t *detour, const void *binding, const uint8_t *function, size_t size);
 void write_jump(uint8_t *at, const void *target);
 
-/* Whether a relocation of this type makes its slot the plain address of a function. */
-bool relocation_is_address(uint32_t type);
-
 /* From the context of a SIGSEGV handler. */
 uint64_t fault_instruction(const void *context);
 bool fault_is_write(const void *context);

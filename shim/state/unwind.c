@@ -1,5 +1,7 @@
 #include "shim/state/unwind.h"
 
+#include "shim/base/descriptors.h"
+#include "shim/base/import_slots.h"
 #include "shim/base/linker.h"
 #include "shim/base/lock.h"
 #include "shim/base/modules.h"
@@ -11,7 +13,6 @@
 typedef int Backtrace(void **addresses, int capacity);
 
 static Backtrace *_Atomic walk;
-static _Thread_local bool loading;
 
 /* Kept out of the global scope, where its _Unwind_* would displace the program's. */
 static void *open_libunwind(void) {
@@ -22,24 +23,28 @@ static void *open_libunwind(void) {
     return library ? library : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
 }
 
+/* libunwind tests addresses through a pipe, and closes whatever has its numbers when that fails. */
+static void keep_pipe_out_of_the_way(Backtrace *function) {
+    modules_refresh();
+    const Module *module = module_containing((uint64_t)function);
+    Dynamic dynamic;
+    if (module && dynamic_read(&dynamic, module))
+        import_replace(&dynamic, "pipe2", (void *)descriptors_open_pipe);
+}
+
 /* Threads may race here. Making them wait could deadlock with one that is inside dlopen. */
 void unwind_prepare(void) {
     if (walk)
         return;
     /* libunwind takes a mutex as a thread ends, when ThreadSanitizer has let go of the thread. */
     bool under_tsan = linker_dlsym()(RTLD_DEFAULT, "__tsan_init");
-    loading = true;
     void *library = under_tsan ? NULL : open_libunwind();
-    loading = false;
     Backtrace *found = library ? (Backtrace *)linker_dlsym()(library, "unw_backtrace") : NULL;
+    keep_pipe_out_of_the_way(found);
     void *unused;
     backtrace(&unused, 1); /* its first call loads libgcc */
     dlerror();
     walk = found ? found : backtrace;
-}
-
-bool unwind_is_loading(void) {
-    return loading;
 }
 
 size_t unwind(uint64_t *addresses, size_t capacity) {

@@ -2,15 +2,11 @@
 #ifndef CUDACHECK_SHIM_STATE_UNWIND_H
 #define CUDACHECK_SHIM_STATE_UNWIND_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Loads the unwinder if that is still to do. Call outside CUDA, and with no lock held. */
 void unwind_prepare(void);
-
-/* Whether this thread is loading it now. */
-bool unwind_is_loading(void);
 
 /* Writes return addresses, innermost first, and returns how many. */
 size_t unwind(uint64_t *addresses, size_t capacity);
