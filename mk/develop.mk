@@ -29,7 +29,9 @@ endif
 	@$(MAKE) run-tests
 
 # Tests link programs of their own against libdwarf: the build's, and one with the other API.
-runnable_libs = $(call private_libs,$(1)) -Wl,--disable-new-dtags,-rpath,$(DEPS_WORD)/$(1)/lib -ldwarf
+# That one may need the machine's glibc, which is newer than a fetched compiler's.
+runnable_libs = $(call private_libs,$(1)) -Wl,--allow-shlib-undefined \
+    -Wl,--disable-new-dtags,-rpath,$(DEPS_WORD)/$(1)/lib -ldwarf
 USES_OLD_LIBDWARF = $(and $(filter system,$(LIBRARIES_USED)),$(filter old,$(shell $(PROBE) libdwarf-api)))
 OTHER_LIBDWARF = $(notdir $(patsubst %/lib/libdwarf.so,%, \
     $(wildcard $(DEPS)/$(if $(USES_OLD_LIBDWARF),libraries,old-libdwarf)/lib/libdwarf.so)))
