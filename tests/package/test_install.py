@@ -70,7 +70,7 @@ def test_destdir_stages_without_touching_the_prefix(install, tmp_path):
     install(f"PREFIX={prefix}", f"DESTDIR={tmp_path}/stage")
     staged = tmp_path / "stage" / prefix.relative_to("/")
     assert files_under(staged) >= ESSENTIALS
-    assert pkg_config(staged, "--variable=prefix").strip() == str(prefix)
+    assert f"prefix={prefix}\n" in (staged / "lib/pkgconfig/cudacheck.pc").read_text()
     assert not prefix.exists()
 
 
