@@ -5,7 +5,8 @@
 #include "shim/state/code.h"
 
 enum {
-    NEAR = 4096
+    NEAR = 4096,
+    LARGEST_ELEMENT = 16
 };
 
 const char *side_verb(const Side *side) {
@@ -84,8 +85,10 @@ Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *si
                    size_is_sure(block) ? PROVEN : PROVEN_IF_FAILED);
 }
 
+/* An offset in bytes that is added to a typed pointer goes an element's size times too far. */
 static bool is_near(const Allocation *block, uint64_t distance) {
-    return block->fate == FATE_LIVE && (distance < block->size || distance < NEAR);
+    return block->fate == FATE_LIVE &&
+           (distance / LARGEST_ELEMENT < block->size || distance < NEAR);
 }
 
 Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Side *side) {

@@ -2,6 +2,7 @@
 
 #include "shim/api/arguments.h"
 #include "shim/base/peek.h"
+#include "shim/base/plain_name.h"
 
 #include <string.h>
 
@@ -33,7 +34,8 @@ static const char *article_for(const char *number) {
 Phrase allocation_words(const Allocation *block) {
     Phrase size = grouped(block->size);
     if (block->name)
-        return phrase("the %s-byte %s \"%s\"", size.text, memory_noun(block->kind), block->name);
+        return phrase("the %s-byte %s \"%s\"", size.text, memory_noun(block->kind),
+                      block->kind == MEMORY_SYMBOL ? plain_name(block->name).text : block->name);
     return phrase("%s %s-byte %s", article_for(size.text), size.text, memory_noun(block->kind));
 }
 
@@ -68,6 +70,19 @@ Finding *cite_handle(Finding *finding, const char *parameter, uint64_t value,
     return finding_cite(finding, value, handle->ended,
                         handle->fate == FATE_RESET ? "it was lost with its context here"
                                                    : "it was destroyed here");
+}
+
+uint64_t cite_address_of_pointer(Finding *finding, uint64_t address) {
+    Allocation meant;
+    uint64_t word;
+    if (!peek(&word, address, sizeof word) || !allocation_containing(word, &meant) ||
+        meant.base != word || meant.fate != FATE_LIVE)
+        return 0;
+    finding_hint(finding,
+                 "that is where a pointer to %s is kept; was it passed with an & too many?",
+                 allocation_words(&meant).text);
+    cite_allocation(finding, NULL, &meant);
+    return word;
 }
 
 static void cite_argument(const char *name, ApiKind kind, uint64_t value, void *finding) {

@@ -18,6 +18,9 @@ const char *ending_words(const Allocation *block);
 Finding *cite_allocation(Finding *finding, const char *parameter, const Allocation *block);
 Finding *cite_handle(Finding *finding, const char *parameter, uint64_t value, const Handle *handle);
 
+/* If the host variable at `address` points to a block, says so and returns that pointer; else 0. */
+uint64_t cite_address_of_pointer(Finding *finding, uint64_t address);
+
 /* Cites every known pointer and handle in the call that is not cited yet. */
 void cite_arguments(Finding *finding, const Call *call);
 

@@ -70,15 +70,11 @@ static Finding *explain_unknown(const Call *call, uint64_t address) {
     Finding *finding = finding_new("invalid-free", EXPLAINS_FAILURE,
                                    "%s is given 0x%" PRIx64 ", which is %s", call_name(call).text,
                                    address, is_host ? "ordinary host memory" : "in no allocation");
-    Allocation meant;
-    uint64_t word;
-    if (finding && peek(&word, address, sizeof word) && allocation_containing(word, &meant) &&
-        meant.base == word && meant.fate == FATE_LIVE) {
-        finding->blamed = word;
-        finding_hint(finding, "that is where a pointer to %s is kept; pass the pointer, without &",
-                     allocation_words(&meant).text);
-        return cite_allocation(finding, NULL, &meant);
-    }
+    if (!finding)
+        return NULL;
+    finding->blamed = cite_address_of_pointer(finding, address);
+    if (finding->blamed)
+        return finding;
     if (is_host && call->operation->memory == MEMORY_REGISTERED)
         return finding_hint(finding, "it was never registered");
     return finding_hint(finding, is_host ? "memory from malloc or new goes back to free or delete"

@@ -2,8 +2,10 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/peek.h"
+#include "shim/base/plain_name.h"
 #include "shim/checks/bounds.h"
 #include "shim/checks/null_pointer.h"
+#include "shim/state/code.h"
 #include "shim/state/stacks.h"
 
 #include <inttypes.h>
@@ -68,25 +70,41 @@ static Finding *check_device_as_host(Call *call, const Transfer *transfer, const
     return cite_allocation(hint_at_kind(finding, call, transfer), NULL, block);
 }
 
+static Finding *hint_at_host_memory(Finding *finding, const Call *call, const Transfer *transfer,
+                                    const Side *side) {
+    Variable variable;
+    char symbol[ALLOCATION_NAME_LIMIT];
+    if (variable_find(side->address, &variable) &&
+        peek_string(symbol, sizeof symbol, variable.name))
+        return finding_hint(finding,
+                            "that is the host's stand-in for the device symbol \"%s\"; use "
+                            "cudaMemcpy%sSymbol, or cudaGetSymbolAddress",
+                            plain_name(symbol).text, side->is_destination ? "To" : "From");
+    if (cite_address_of_pointer(finding, side->address))
+        return finding;
+    const Side *other = &transfer->sides[side->is_destination];
+    if (other->present && is_on_device(other))
+        return hint_at_kind(finding, call, transfer);
+    return finding_hint(finding, "was a host array passed in place of its copy on the device?");
+}
+
 static Finding *explain_unknown(const Call *call, const Transfer *transfer, const Side *side) {
     bool is_host = host_can_read(side->address);
     if (driver_knows_pointer(side->address) || (is_host && side->claim != CLAIM_DEVICE))
         return NULL;
     if (!is_host && address_is_in_failed_allocation(side->address))
         return check_null_pointer(call, side);
-    if (is_host && !transfer->is_memset)
-        return hint_at_kind(
-            finding_new("wrong-copy-kind", PROVEN_IF_FAILED,
-                        "%s takes its %s for device memory, but it is ordinary host memory",
-                        call_name(call).text, side_noun(side)),
-            call, transfer);
     Finding *finding =
-        finding_new("invalid-pointer", EXPLAINS_FAILURE, "%s %s 0x%" PRIx64 ", which is %s",
-                    call_name(call).text, side_verb(side), side->address,
-                    is_host ? "ordinary host memory" : "in no allocation");
-    return finding_hint(finding, is_host ? "was the address of the pointer passed in its place?"
-                                         : "is the pointer uninitialized, or its offset in bytes "
-                                           "where elements were meant?");
+        is_host && !transfer->is_memset
+            ? finding_new("wrong-copy-kind", PROVEN_IF_FAILED,
+                          "%s takes its %s for device memory, but it is ordinary host memory",
+                          call_name(call).text, side_noun(side))
+            : finding_new("invalid-pointer", EXPLAINS_FAILURE, "%s %s 0x%" PRIx64 ", which is %s",
+                          call_name(call).text, side_verb(side), side->address,
+                          is_host ? "ordinary host memory" : "in no allocation");
+    if (is_host)
+        return hint_at_host_memory(finding, call, transfer, side);
+    return finding_hint(finding, "is the pointer uninitialized, or its offset wrong?");
 }
 
 static Finding *check_side(Call *call, const Transfer *transfer, const Side *side) {

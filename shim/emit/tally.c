@@ -121,7 +121,11 @@ static void add_repeats(Text *message, Text *members) {
 }
 
 static void add_coverage(Text *message, Text *members, const Coverage *coverage) {
-    text_format(message, " in %s", counted(coverage->calls, "CUDA call").text);
+    if (coverage->calls)
+        text_format(message, " in %s", counted(coverage->calls, "CUDA call").text);
+    else
+        text_add(message, " in this process, which made no CUDA calls; any that it started have "
+                          "their own summaries");
     text_format(members, ",\"calls\":%" PRIu64, coverage->calls);
     if (coverage->stripped_runtime)
         text_format(message, "; %s is stripped, so only its driver calls were checked",

@@ -8,7 +8,9 @@ from e2e_expect import cases_in
 from e2e_run import blamed
 
 RUNTIME_SOURCES = ["copies.c", "frees.c", "handles.c", "failures.c", "host_access.c", "ipc.c"]
-RUNTIME_CASES = cases_in(*RUNTIME_SOURCES, "launches.cu", *([] if ON_GPU else ["managed.c"]))
+RUNTIME_CASES = cases_in(
+    *RUNTIME_SOURCES, "launches.cu", "hints.cu", *([] if ON_GPU else ["managed.c"])
+)
 DRIVER_CASES = cases_in("driver.c")
 ALL_CASES = RUNTIME_CASES + DRIVER_CASES
 PER_THREAD = ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]

@@ -1,0 +1,11 @@
+/* Reads the mangled name of a variable, so that a message can hold it. Only namespaces and classes
+ * are understood; the full demangler is in the helper. */
+#ifndef CUDACHECK_SHIM_BASE_PLAIN_NAME_H
+#define CUDACHECK_SHIM_BASE_PLAIN_NAME_H
+
+#include "shim/base/text.h"
+
+/* "ns::table" for _ZN2ns5tableE; otherwise `symbol` itself. */
+Phrase plain_name(const char *symbol);
+
+#endif
