@@ -29,6 +29,12 @@ def run_tool(*command):
     return done.stdout + done.stderr
 
 
+def linking_to(library):
+    """The flags for nvcc that link a shared library, and find it again at run time."""
+    folder, name = library.parent, library.stem.removeprefix("lib")
+    return ["-Xlinker", f"--no-as-needed,-rpath,{folder}", f"-L{folder}", f"-l{name}"]
+
+
 class Toolkit:
     """The folders that nvcc takes CUDA's headers and libraries from."""
 
@@ -82,5 +88,5 @@ class Builder:
         """A program with no CUDA library linked in."""
         return self.link(Path(source).stem, self.compile(source), *flags, cudart="none")
 
-    def library(self, name, source, cudart):
-        return self.link(name, "-shared", self.compile(source, "-fPIC"), cudart=cudart)
+    def library(self, name, source, cudart, *flags):
+        return self.link(name, "-shared", self.compile(source, "-fPIC"), *flags, cudart=cudart)

@@ -59,3 +59,14 @@ def test_address_sanitizer_with_cuda(run, sanitized):
     checked = run.json(program)
     program_expectation("first_calls.c").check(checked)
     assert checked.outcome == run.native(program).outcome
+
+
+def test_thread_sanitizer_with_cuda(build, run):
+    if not run.native("g++", "-print-file-name=libtsan.so").stdout.startswith("/"):
+        pytest.skip("ThreadSanitizer is not installed")
+    flag = "-fsanitize=thread"
+    program = build.cases("process.c", "-Xcompiler", flag, compile_flags=[flag])
+    # Where the kernel randomizes addresses widely, it starts only now and then.
+    if any(run.native(program, "thread_allocates").status for _ in range(5)):
+        pytest.skip("ThreadSanitizer cannot run here")
+    assert run.text(program, "thread_allocates").outcome == (0, "done\n", "")

@@ -1,7 +1,7 @@
 """include/cudacheck.h, from C and from C++."""
 
 import pytest
-from e2e_build import run_tool
+from e2e_build import linking_to, run_tool
 from e2e_expect import case_named, program_expectation
 
 STRICT = ["-Wextra", "-Werror"]
@@ -63,6 +63,18 @@ def test_name_stays_text(run, program):
 def test_without_the_library(run, program):
     assert run.native(program, "count").outcome == (0, "0 errors\n0 errors\ndone\n", "")
     assert run.native(program, "descriptions").outcome == (0, "0 \n0 \n0 \ndone\n", "")
+
+
+@pytest.mark.parametrize("way", ["preloaded", "linked", "absent"])
+def test_position_dependent_build(build, run, library, flags, way):
+    link_flags = ["-Xcompiler", "-no-pie", *(linking_to(library) if way == "linked" else [])]
+    program = build.cases("header.c", *link_flags, compile_flags=[*flags, "-fno-pic"])
+    checked = run.json(program, "count", preload=way == "preloaded")
+    errors = 0 if way == "absent" else 3
+    assert checked.outcome == (0, f"0 errors\n{errors} errors\ndone\n", "")
+    allowed = run.json(program, "allowed_failures_nest", preload=way == "preloaded")
+    expected = [] if way == "absent" else case_named("header.c", "allowed_failures_nest").blames
+    assert (allowed.status, allowed.blames) == (0, expected)
 
 
 def test_release_build_compiles_to_nothing(build, run, flags):

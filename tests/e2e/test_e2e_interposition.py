@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from e2e_build import CUDARTS, run_tool
+from e2e_build import CUDARTS, linking_to, run_tool
 from e2e_expect import case_named, program_expectation
 from e2e_run import cited, site_of
 
@@ -102,6 +102,28 @@ def test_linked_in(build, run, library, cudart, needed):
     unlinked = build.link("unlinked", build.compile("first_calls.c"), cudart=cudart)
     assert checked.outcome == run.native(unlinked).outcome
     program_expectation("first_calls.c").check(run.json(program))
+
+
+@each_cudart
+def test_linked_into_a_plugin_only(build, run, library, loader, cudart):
+    plugin = build.library("libplugin.so", "plugin.c", cudart, *linking_to(library))
+    assert_overrun_in_plugin(run.json(loader, "local_plugin", plugin, preload=False))
+
+
+@each_cudart
+def test_linked_into_a_dependency_only(build, run, library, cudart):
+    plugin = build.library("libplugin.so", "plugin.c", cudart, *linking_to(library))
+    program = build.cases("plugin_user.c", *linking_to(plugin), cudart="none")
+    assert_overrun_in_plugin(run.json(program, "overrun", preload=False))
+
+
+def test_stripped_plugin_that_binds_deeply(build, run, loader):
+    plugin = build.make(
+        "libplugin.so", "strip", build.library("libplugin.so", "plugin.c", "static")
+    )
+    checked = run.json(loader, "deep_bound_plugin", plugin)
+    assert [report["id"] for report in checked.reports] == ["memset-out-of-bounds"]
+    assert checked.outcome == run.native(loader, "deep_bound_plugin", plugin).outcome
 
 
 def test_stripped_program_has_the_driver_layer(build, run):

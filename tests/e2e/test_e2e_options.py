@@ -8,7 +8,7 @@ import subprocess
 import threading
 
 import pytest
-from e2e_build import ROOT
+from e2e_build import CUDARTS, ROOT
 from e2e_expect import case_named
 from e2e_run import TIMEOUT
 
@@ -118,6 +118,17 @@ def test_leaks_are_grouped_by_site(run, scenarios):
 @pytest.mark.parametrize(("case", "leaks"), [("leaks", "off"), ("freed_at_exit", "on")])
 def test_no_leak_report(run, scenarios, case, leaks):
     assert run.text(scenarios, case, leaks=leaks).outcome == (0, "done\n", "")
+
+
+@pytest.mark.parametrize("cudart", CUDARTS)
+def test_block_freed_after_shutdown_is_no_leak(build, run, cudart):
+    program = build.link("global", build.compile("global.cpp"), cudart=cudart)
+    assert run.text(program, leaks=1).outcome == (0, run.native(program).stdout, "")
+
+
+def test_block_of_a_mistaken_free_is_no_leak(build, run):
+    case = case_named("frees.c", "address_of_the_pointer")
+    case.check(run.json(build.cases(case.source), case.name, leaks=1))
 
 
 def test_summary_of_a_clean_run(run, scenarios):

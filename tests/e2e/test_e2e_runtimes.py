@@ -43,10 +43,19 @@ def assert_unavailable_once(run, program, site):
     assert checked.reports[0]["call"]["name"] == "cudaMalloc"
     assert checked.reports[0]["hint"]
     assert checked.outcome == hidden.native(program).outcome
+    return checked.reports[0]
 
 
 def test_without_a_gpu(run_anywhere, program):
     assert_unavailable_once(run_anywhere, program, *EXPECTED.sites("note"))
+
+
+def test_driver_that_is_too_old(build, run_anywhere, program):
+    compiled = build.compile("old_driver.c", "-fPIC")
+    driver = build.make("libcuda.so.1", "gcc", "-shared", "-Wl,-soname,libcuda.so.1", compiled)
+    run = run_anywhere.using(LD_LIBRARY_PATH=driver.parent)
+    report = assert_unavailable_once(run, program, *EXPECTED.sites("note"))
+    assert "the driver is for CUDA 10.2, older than" in report["hint"]
 
 
 def test_stock_nvcc_build_without_a_gpu(build, run_anywhere):

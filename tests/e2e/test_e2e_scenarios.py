@@ -1,5 +1,7 @@
 """One bug makes one report, and the checker stays out of the program's way."""
 
+import signal
+
 import pytest
 from e2e_build import needs_simulator
 from e2e_expect import case_named, program_expectation
@@ -36,6 +38,24 @@ def test_null_from_a_reported_failure_is_a_note(run, scenarios):
     assert checked.summary["errors"] == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("null_returned_by_a_helper", 0),
+        ("null_from_one_of_two_failures", 0),
+        ("null_written_by_host_code", -signal.SIGSEGV),
+    ],
+)
+def test_null_is_traced_to_each_failure(run, scenarios, name, status):
+    case = case_named("scenarios.c", name)
+    failures = case.sites("note") or program_expectation("scenarios.c").sites("in-helper")
+    checked = run.json(scenarios, name)
+    assert [blamed(report) for report in checked.reports] == failures
+    notes = [(note["id"], blamed(note), cited(note)) for note in checked.findings("note")]
+    assert notes == [("null-pointer", site, set(failures)) for site in case.sites("bug")]
+    assert checked.status == status
+
+
 def test_null_from_an_allowed_failure_is_an_error(run, scenarios):
     case = case_named("scenarios.c", "null_from_allowed_failure")
     case.check(run.json(scenarios, case.name))
@@ -53,6 +73,14 @@ def test_null_from_an_allowed_failure_is_an_error(run, scenarios):
 )
 def test_quarantine(run, scenarios, case, quarantine, address):
     assert run.text(scenarios, case, quarantine=quarantine).outcome == (0, f"{address}\ndone\n", "")
+
+
+def test_block_stays_in_quarantine_when_it_is_misused(run, scenarios):
+    case = case_named("scenarios.c", "stale_pointer_in_a_loop")
+    checked = run.json(scenarios, case.name)
+    used, freed = case.sites("used"), case.sites("freed")
+    assert checked.blames == [("use-after-free", *used), ("double-free", *freed)]
+    assert [report["count"] for report in checked.summary["reports"]] == [3, 3]
 
 
 # Filling a real GPU would starve the tests that run beside this one.

@@ -50,6 +50,18 @@ CASE(past_end_into_neighbour) {   // @finds copy-out-of-bounds
     TRY(cudaMemcpy(device, host, buggy ? 1024 : 512, H2D)); // @bug
 }
 
+CASE(loop_runs_off_the_end) {      // @finds copy-out-of-bounds
+    OK(cudaMalloc(&device, 1000)); // @note
+    for (size_t row = 0; row < (buggy ? 13 : 10); row++)
+        TRY(cudaMemcpy((char *)device + row * 100, host, 100, H2D)); // @bug
+}
+
+CASE(just_before_the_start) { // @finds copy-out-of-bounds
+    OK(cudaMalloc(&other, 100));
+    OK(cudaMalloc(&device, 1000)); // @note @says 4 bytes before the start
+    TRY(cudaMemcpy((char *)device - (buggy ? 4 : 0), host, 100, H2D)); // @bug
+}
+
 CASE(size_wraps_around) {                                           // @finds copy-out-of-bounds
     OK(cudaMalloc(&device, SIZE));                                  // @note
     TRY(cudaMemcpy((char *)device + 8, host, (size_t)-buggy, H2D)); // @bug
@@ -210,6 +222,16 @@ CASE(freed_and_same_size_allocated) { // @finds use-after-free
     OK(cudaFree(device));             // @note
     OK(cudaMalloc(&other, SIZE));
     TRY(cudaMemset(buggy ? device : other, 0, SIZE)); // @bug @varies
+}
+
+CASE(freed_and_used_between_allocations) { // @finds use-after-free
+    OK(cudaMalloc(&device, SIZE));         // @note
+    if (buggy)
+        OK(cudaFree(device));         // @note
+    TRY(cudaMemset(device, 0, SIZE)); // @bug
+    OK(cudaMalloc(&other, SIZE));
+    TRY(cudaMemset(device, 0, SIZE)); // @bug @varies
+    OK(cudaFree(other));
 }
 
 CASE(freed_stream_ordered) { // @finds use-after-free

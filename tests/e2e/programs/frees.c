@@ -27,6 +27,21 @@ CASE(twice_around_an_allocation) { // @finds double-free
     TRY(cudaFree(buggy ? block : next)); // @bug @varies
 }
 
+CASE(three_times_around_an_allocation) { // @finds double-free
+    void *next;
+    OK(cudaMalloc(&block, SIZE));        // @note
+    OK(cudaFree(block));                 // @note
+    TRY(cudaFree(buggy ? block : NULL)); // @bug
+    OK(cudaMalloc(&next, SIZE));
+    TRY(cudaFree(buggy ? block : NULL)); // @bug @varies
+    TRY(cudaFree(next));
+}
+
+CASE(address_of_the_pointer) {                     // @finds invalid-free
+    OK(cudaMalloc(&block, SIZE));                  // @note
+    TRY(cudaFree(buggy ? (void *)&block : block)); // @bug @says & too many
+}
+
 CASE(pinned_twice) {                  // @finds double-free
     OK(cudaMallocHost(&block, SIZE)); // @note
     if (buggy)

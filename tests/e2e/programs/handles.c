@@ -70,6 +70,19 @@ CASE(wait_during_capture) { // @finds capture-broken
     TRY(cudaStreamEndCapture(stream, &graph));
 }
 
+CASE(graph_of_a_broken_capture) { // @finds capture-broken
+    cudaGraphExec_t executable = NULL;
+    OK(cudaStreamCreate(&stream));
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal)); // @note
+    if (buggy)
+        TRY(cudaStreamSynchronize(stream)); // @bug
+    TRY(cudaStreamEndCapture(stream, &graph));
+    TRY(cudaGraphInstantiate(&executable, graph, 0));
+    TRY(cudaGraphLaunch(executable, stream));
+    TRY(cudaGraphExecDestroy(executable));
+    TRY(cudaGraphDestroy(graph));
+}
+
 static void *allocate(void *unused) {
     TRY(cudaMalloc(&device, SIZE));
     return unused;

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -53,6 +54,21 @@ CASE(read_freed_pinned_memory) {        // @finds host-access
     OK(cudaMallocHost(&device, LARGE)); // @note
     OK(cudaFreeHost(device));           // @note
     printf("%d\n", *target());          // @bug
+}
+
+/* free reads the word before its pointer, which lies in the neighbour. */
+CASE(device_memory_given_to_free) { // @finds mismatched-free
+    void *neighbour;
+    OK(cudaMalloc(&neighbour, SIZE));
+    OK(cudaMalloc(&device, SIZE)); // @note
+    free(buggy ? device : NULL);   // @bug @says cudaFree
+}
+
+CASE(copy_from_short_host_buffer) { // @finds invalid-pointer
+    char *pages = mmap(NULL, LARGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    OK(mprotect(pages, SIZE, PROT_READ | PROT_WRITE));
+    OK(cudaMalloc(&device, LARGE));
+    TRY(cudaMemcpy(device, pages, buggy ? 2 * SIZE : SIZE, H2D)); // @bug @says crashes
 }
 
 CASE(handler_set_before_cuda) { // @finds host-access

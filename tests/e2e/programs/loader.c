@@ -32,6 +32,11 @@ CASE(lazy_global_plugin) {
     overrun_in_plugin();
 }
 
+CASE(deep_bound_plugin) {
+    load(RTLD_NOW | RTLD_DEEPBIND);
+    overrun_in_plugin();
+}
+
 CASE(plugin_loaded_again) {
     load(RTLD_NOW);
     (void)symbol("plugin_allocate");

@@ -88,6 +88,44 @@ CASE(null_from_allowed_failure) { // @finds null-pointer
     TRY(cudaMemset(device, 0, SIZE)); // @bug
 }
 
+static void *allocate_too_much(void) {
+    void *block = NULL;
+    TRY(cudaMalloc(&block, ABSURD)); // @in-helper
+    return block;
+}
+
+CASE(null_returned_by_a_helper) {
+    device = allocate_too_much();
+    TRY(cudaMemset(device, 0, SIZE));         // @bug
+    TRY(cudaMemcpy(device, host, SIZE, H2D)); // @bug
+}
+
+CASE(null_from_one_of_two_failures) {
+    static void *other;
+    TRY(cudaMalloc(&device, ABSURD));         // @note
+    TRY(cudaMalloc(&other, ABSURD));          // @note
+    TRY(cudaMemcpy(device, host, SIZE, H2D)); // @bug
+}
+
+/* More than the address space, so that the driver cannot begin to pin it. */
+CASE(null_written_by_host_code) {
+    TRY(cudaMallocHost(&device, ABSURD << 5)); // @note
+    ((volatile char *)device)[3] = 1;          // @bug
+}
+
+CASE(stale_pointer_in_a_loop) {
+    void *next;
+    OK(cudaMalloc(&device, SIZE));
+    OK(cudaFree(device));
+    for (int i = 0; i < 3; i++) {
+        TRY(cudaMemset(device, 0, SIZE)); // @used
+        OK(cudaMalloc(&next, SIZE));
+        TRY(cudaFree(device)); // @freed
+        TRY(cudaMemset(next, 0, SIZE));
+        TRY(cudaFree(next));
+    }
+}
+
 static void *freed_block(size_t size) {
     void *neighbour, *block;
     OK(cudaMalloc(&neighbour, size));

@@ -1,0 +1,38 @@
+"""Forks, signal handlers, descriptors and streams stay the program's own."""
+
+import pytest
+from e2e_build import needs_simulator
+from e2e_expect import case_named
+
+
+@pytest.fixture
+def program(build):
+    return build.cases("process.c")
+
+
+@pytest.mark.parametrize("case", ["child_calls_dlopen", "child_calls_dlsym"])
+def test_child_of_a_busy_process_can_use_the_loader(build, run, case):
+    program = build.cases("forks.c", "-ldl")
+    assert run.text(program, case).outcome == (0, "done\n", "")
+
+
+def test_vfork_child_leaves_the_parents_handler(run, program):
+    assert run.text(program, "vfork_child_resets_handler").outcome == (0, "done\n", "")
+
+
+def test_low_descriptors_are_left_to_the_program(run, program):
+    native = run.native(program, "next_descriptors")
+    assert run.text(program, "next_descriptors").outcome == (0, native.stdout, "")
+
+
+# A real driver has descriptors of its own to lose.
+@needs_simulator
+def test_descriptors_opened_again_are_left_alone(run, program):
+    assert run.text(program, "descriptors_closed_and_opened_again").outcome == (0, "done\n", "")
+
+
+def test_on_error_exit_flushes_without_waiting_for_a_reader(run, program):
+    case = case_named("process.c", "error_while_a_thread_reads")
+    checked = run.json(program, case.name, on_error="exit")
+    case.check(checked)
+    assert checked.outcome == (1, "still in the buffer", "")
