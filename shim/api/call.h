@@ -34,9 +34,9 @@ struct Call {
     bool returned;
     bool reported; /* before it was forwarded */
     StackId stack;
-    uint64_t freed_serial;   /* the allocation that it was recorded as freeing */
-    struct Finding *finding; /* NULL while nothing is wrong */
-    char *reason;            /* the driver's own words, in REASON_SIZE bytes */
+    uint64_t freed_serial;    /* the allocation that it was recorded as freeing */
+    struct Finding *finding;  /* NULL while nothing is wrong */
+    char reason[REASON_SIZE]; /* the driver's own words */
 };
 
 /* The bytes of an argument, and its value with any unused high bits cleared. */

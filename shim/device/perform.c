@@ -50,12 +50,19 @@ static uint32_t perform_in_driver(const Call *call, Forward *forward) {
         quarantine_abandon(call_get(call, ROLE_HANDLE));
     else if (kind == OP_DETACH_CONTEXT)
         quarantine_abandon(0);
+    return forward(call);
+}
 
-    uint32_t status = forward(call);
-    if (status == STATUS_OUT_OF_MEMORY && can_be_retried(kind) &&
-        quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
-        status = forward(call);
-    return status;
+static void finish(Call *call, Forward *forward) {
+    if (call->status == STATUS_OUT_OF_MEMORY && call->function->layer == LAYER_DRIVER &&
+        can_be_retried(call->operation->kind) && quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
+        call->status = forward(call);
+    call->returned = true;
+}
+
+void perform_plainly(Call *call, Forward *forward) {
+    call->status = forward(call);
+    finish(call, forward);
 }
 
 void perform(Call *call, Forward *forward) {
@@ -70,7 +77,7 @@ void perform(Call *call, Forward *forward) {
     record_before(call);
     bool in_driver = call->function->layer == LAYER_DRIVER;
     call->status = in_driver ? perform_in_driver(call, forward) : forward(call);
-    call->returned = true;
+    finish(call, forward);
     record_after(call);
 
     if (lends_size)

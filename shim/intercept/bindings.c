@@ -18,6 +18,16 @@ static size_t used;
 static Map by_address = MAP_OF(Binding *);
 static atomic_bool said_full;
 
+Binding binding_of(void *real, const ApiFunction *function) {
+    Binding binding = {.real = real, .function = function, .operation = operation_of(function)};
+    OperationKind kind = binding.operation->kind;
+    binding.leaves_tables_alone = kind == OP_OTHER || kind == OP_LAST_ERROR || kind == OP_LAUNCH;
+    binding.takes_handle = kind == OP_LAUNCH;
+    for (const ApiMember *parameter = function->parameters; parameter->name; parameter++)
+        binding.takes_handle |= parameter->kind == API_STREAM || parameter->kind == API_EVENT;
+    return binding;
+}
+
 bool binding_is_thunk(const void *address) {
     return (uint64_t)address - (uint64_t)thunks < sizeof thunks;
 }
@@ -27,7 +37,7 @@ static const Binding *find_or_add(void *real, const ApiFunction *function) {
     Binding **slot = map_put(&by_address, hash_mix((uint64_t)function, (uint64_t)real));
     if (slot && !*slot && used < THUNK_COUNT) {
         *slot = &binding_pool[used++];
-        **slot = (Binding){real, function, operation_of(function)};
+        **slot = binding_of(real, function);
     }
     return slot && *slot && (*slot)->real == real ? *slot : NULL;
 }

@@ -9,7 +9,11 @@ typedef struct {
     _Alignas(16) void *real;
     const ApiFunction *function;
     const Operation *operation;
+    bool leaves_tables_alone;
+    bool takes_handle; /* a stream or an event */
 } Binding;
+
+Binding binding_of(void *real, const ApiFunction *function);
 
 /* The thunk for `real`, which is the function `name` of the runtime with this major version.
  * `real` itself when the name is unknown, or when it is a thunk already. */

@@ -12,13 +12,14 @@
 #include "shim/intercept/lookups.h"
 #include "shim/intercept/segv.h"
 #include "shim/intercept/x86_64.h"
+#include "shim/state/handles.h"
 #include "shim/state/stacks.h"
 
 #include <errno.h>
 
 /* A later release may give a function more parameters than the table knows. */
 enum {
-    SPARE_WORDS = 8,
+    SPARE_WORDS = 4,
     PAGE = 4096
 };
 
@@ -83,13 +84,16 @@ static void conclude(Call *call) {
         run_after_error();
 }
 
-static void run_call(Call *call) {
+static void prepare(const Call *call) {
     OperationKind kind = call->operation->kind;
-    bool in_driver = call->function->layer == LAYER_DRIVER;
     if (call == call->root && kind != OP_REGISTER_VARIABLE)
         run_note_call();
-    if (in_driver && kind != OP_GET_PROC_ADDRESS)
+    if (call->function->layer == LAYER_DRIVER && kind != OP_GET_PROC_ADDRESS)
         driver_listen(take_log_line);
+}
+
+static void run_checked(Call *call) {
+    OperationKind kind = call->operation->kind;
     if (check_before(call))
         report_ahead(call, call->finding);
     perform(call, forward);
@@ -97,8 +101,28 @@ static void run_call(Call *call) {
         lookups_wrap_result(call);
     if (kind == OP_ALLOCATE)
         segv_watch();
-    if (call->status != STATUS_SUCCESS || call->finding)
-        check_after(call);
+}
+
+/* Most calls touch no table, and a framework makes thousands of them in each step. */
+static bool needs_only_status(const Binding *binding, const Call *outer) {
+    return binding->leaves_tables_alone &&
+           (outer || !binding->takes_handle || !handles_any_ended());
+}
+
+static void begin(Call *call, const Binding *binding, Call *outer) {
+    call->self = call;
+    call->function = binding->function;
+    call->operation = binding->operation;
+    call->real = binding->real;
+    call->return_address = *call->return_slot;
+    call->root = outer ? outer->root : call;
+    call->status = STATUS_SUCCESS;
+    call->returned = call->reported = false;
+    call->stack = 0;
+    call->freed_serial = 0;
+    call->finding = NULL;
+    call->reason[0] = '\0';
+    innermost = call;
 }
 
 uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
@@ -107,23 +131,23 @@ uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *r
         (outer && binding->function->layer == LAYER_RUNTIME))
         return forward_words(binding->real, binding->function, registers, return_slot);
 
+    /* An initializer would clear the whole of it, which costs as much as the cheapest calls. */
+    Call call;
+    call.registers = registers;
+    call.return_slot = return_slot;
+    begin(&call, binding, outer);
     program_errno = errno;
-    char reason[REASON_SIZE];
-    reason[0] = '\0';
-    Call call = {.self = &call,
-                 .reason = reason,
-                 .function = binding->function,
-                 .operation = binding->operation,
-                 .real = binding->real,
-                 .registers = registers,
-                 .return_slot = return_slot,
-                 .return_address = *return_slot,
-                 .root = outer ? outer->root : &call};
-    innermost = &call;
-    run_call(&call);
+    prepare(&call);
+    if (!needs_only_status(binding, outer))
+        run_checked(&call);
+    else
+        perform_plainly(&call, forward);
+    bool is_suspect = call.status != STATUS_SUCCESS || call.finding;
+    if (is_suspect)
+        check_after(&call);
     innermost = outer;
     int final_errno = program_errno;
-    if (!outer && (call.status != STATUS_SUCCESS || call.finding))
+    if (is_suspect && !outer && (call.status != STATUS_SUCCESS || call.finding))
         conclude(&call);
     errno = final_errno;
     return call.status;

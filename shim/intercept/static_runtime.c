@@ -113,10 +113,9 @@ static bool install(const Runtime *runtime, const Module *module) {
     uint8_t *detours = bindings ? map_near(runtime, module, size) : NULL;
     for (size_t i = 0; detours && i < runtime->count; i++) {
         const Entry *entry = &runtime->entries[i];
-        bindings[i].function = api_function(entry->name, runtime->major);
-        bindings[i].operation = operation_of(bindings[i].function);
-        bindings[i].real =
+        void *real =
             write_detour(detours + i * DETOUR_SIZE, &bindings[i], entry->code, entry->prologue);
+        bindings[i] = binding_of(real, api_function(entry->name, runtime->major));
     }
     if (!detours || mprotect(detours, size, PROT_READ | PROT_EXEC) != 0 ||
         !protect_entries(runtime, PROT_READ | PROT_WRITE | PROT_EXEC)) {
