@@ -30,18 +30,17 @@ __attribute__((weak, visibility("default"))) void cudacheck_v1_name(const void *
                                                                     const char *name);
 __attribute__((weak, visibility("default"))) void cudacheck_v1_allow_failures(int change);
 
-/* Without -fPIC or -fPIE, the linker fixes a weak function at null unless it is read from the GOT.
- */
+/* Without -fPIC or -fPIE, the linker fixes a weak function at null unless the GOT is read. */
 #if defined(__x86_64__) && !defined(__PIC__) && !defined(__CUDA_ARCH__)
 #define CUDACHECK_FIND(variable, function)                                                         \
-    __typeof__(&(function)) variable;                                                              \
     __asm__(".weak " #function "\n\tmovq " #function "@GOTPCREL(%%rip), %0" : "=r"(variable))
 #else
-#define CUDACHECK_FIND(variable, function) __typeof__(&(function)) variable = function
+#define CUDACHECK_FIND(variable, function) ((variable) = (function))
 #endif
 
 /* How many errors this process has had, repeats included. */
 static __inline__ unsigned long cudacheck_error_count(void) {
+    unsigned long (*count)(void);
     CUDACHECK_FIND(count, cudacheck_v1_error_count);
     return count ? count() : 0;
 }
@@ -50,6 +49,7 @@ static __inline__ unsigned long cudacheck_error_count(void) {
  * gets one terminated line; with NULL, the description is printed with its stacks. Returns 1 when
  * the pointer lies in an allocation that cudacheck knows, live or freed, and otherwise 0. */
 static __inline__ int cudacheck_describe(const void *pointer, char *text, size_t capacity) {
+    int (*describe)(const void *, char *, size_t);
     CUDACHECK_FIND(describe, cudacheck_v1_describe);
     if (describe)
         return describe(pointer, text, capacity);
@@ -60,6 +60,7 @@ static __inline__ int cudacheck_describe(const void *pointer, char *text, size_t
 
 /* Names the allocation that holds `pointer`, for reports. The first 120 bytes are copied. */
 static __inline__ void cudacheck_name(const void *pointer, const char *name) {
+    void (*set_name)(const void *, const char *);
     CUDACHECK_FIND(set_name, cudacheck_v1_name);
     if (set_name)
         set_name(pointer, name);
@@ -68,12 +69,14 @@ static __inline__ void cudacheck_name(const void *pointer, const char *name) {
 /* Between these two, which nest, this thread's calls may fail without a report. A fault on the GPU
  * is still reported, and so is a proven bug that CUDA lets pass or that may crash. */
 static __inline__ void cudacheck_allow_failures_begin(void) {
+    void (*allow)(int);
     CUDACHECK_FIND(allow, cudacheck_v1_allow_failures);
     if (allow)
         allow(1);
 }
 
 static __inline__ void cudacheck_allow_failures_end(void) {
+    void (*allow)(int);
     CUDACHECK_FIND(allow, cudacheck_v1_allow_failures);
     if (allow)
         allow(-1);

@@ -4,9 +4,7 @@
 #include <string.h>
 
 const void *call_bytes(const Call *call, const ApiMember *parameter) {
-    if (parameter->place < REGISTER_WORDS)
-        return &call->registers[parameter->place];
-    return &call->return_slot[1 + parameter->place - REGISTER_WORDS];
+    return call_word(call, parameter->place);
 }
 
 uint64_t call_value(const Call *call, const ApiMember *parameter) {

@@ -39,6 +39,11 @@ struct Call {
     char reason[REASON_SIZE]; /* the driver's own words */
 };
 
+static inline const uint64_t *call_word(const Call *call, size_t word) {
+    return word < REGISTER_WORDS ? &call->registers[word]
+                                 : &call->return_slot[1 + word - REGISTER_WORDS];
+}
+
 /* The bytes of an argument, and its value with any unused high bits cleared. */
 const void *call_bytes(const Call *call, const ApiMember *parameter);
 uint64_t call_value(const Call *call, const ApiMember *parameter);

@@ -53,16 +53,11 @@ static uint32_t perform_in_driver(const Call *call, Forward *forward) {
     return forward(call);
 }
 
-static void finish(Call *call, Forward *forward) {
+void perform_finish(Call *call, Forward *forward) {
     if (call->status == STATUS_OUT_OF_MEMORY && call->function->layer == LAYER_DRIVER &&
         can_be_retried(call->operation->kind) && quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
         call->status = forward(call);
     call->returned = true;
-}
-
-void perform_plainly(Call *call, Forward *forward) {
-    call->status = forward(call);
-    finish(call, forward);
 }
 
 void perform(Call *call, Forward *forward) {
@@ -77,7 +72,7 @@ void perform(Call *call, Forward *forward) {
     record_before(call);
     bool in_driver = call->function->layer == LAYER_DRIVER;
     call->status = in_driver ? perform_in_driver(call, forward) : forward(call);
-    finish(call, forward);
+    perform_finish(call, forward);
     record_after(call);
 
     if (lends_size)

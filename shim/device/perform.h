@@ -10,7 +10,7 @@ typedef uint32_t Forward(const Call *call);
 /* Sets the call's status and brings the tables up to date. */
 void perform(Call *call, Forward *forward);
 
-/* The same, at less cost, for a call that touches no table. */
-void perform_plainly(Call *call, Forward *forward);
+/* The last part of that, for a call that touches no table and has been forwarded as it was. */
+void perform_finish(Call *call, Forward *forward);
 
 #endif

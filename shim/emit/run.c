@@ -105,12 +105,21 @@ static int failure_status(void) {
     return settings()->exit_code == OPTION_UNSET ? EXIT_FAILURE : settings()->exit_code;
 }
 
+/* fflush(NULL) would wait for any thread that is blocked in a read. */
+static void flush_unless_busy(FILE *stream) {
+    if (ftrylockfile(stream) != 0)
+        return;
+    fflush_unlocked(stream);
+    funlockfile(stream);
+}
+
 void run_after_error(void) {
     switch (settings()->on_error) {
     case ON_ERROR_EXIT:
         /* The program's exit handlers would run into the error again, or hang on it. */
         summarize();
-        fcloseall(); /* unlike fflush, it does not wait for a thread that is reading */
+        flush_unless_busy(stdout);
+        flush_unless_busy(stderr);
         syscall(SYS_exit_group, failure_status());
         break;
     case ON_ERROR_ABORT:

@@ -22,9 +22,14 @@ Binding binding_of(void *real, const ApiFunction *function) {
     Binding binding = {.real = real, .function = function, .operation = operation_of(function)};
     OperationKind kind = binding.operation->kind;
     binding.leaves_tables_alone = kind == OP_OTHER || kind == OP_LAST_ERROR || kind == OP_LAUNCH;
-    binding.takes_handle = kind == OP_LAUNCH;
+    binding.layer = function->layer;
+    binding.stack_words = function->stack_words;
+    bool has_config = kind == OP_LAUNCH && binding.operation->roles[0] == ROLE_PARAMS;
+    binding.handle_word = has_config ? OTHER_HANDLES : NO_HANDLE;
     for (const ApiMember *parameter = function->parameters; parameter->name; parameter++)
-        binding.takes_handle |= parameter->kind == API_STREAM || parameter->kind == API_EVENT;
+        if (parameter->kind == API_STREAM || parameter->kind == API_EVENT)
+            binding.handle_word =
+                binding.handle_word == NO_HANDLE ? (uint8_t)parameter->place : OTHER_HANDLES;
     return binding;
 }
 

@@ -5,12 +5,20 @@
 #include "shim/api/operations.h"
 #include "shim/base/dynamic.h"
 
+enum {
+    NO_HANDLE = 254,
+    OTHER_HANDLES = 255
+};
+
 typedef struct {
     _Alignas(16) void *real;
     const ApiFunction *function;
     const Operation *operation;
+    /* All that a routine call needs, in the one cache line: */
+    uint8_t layer;
+    uint8_t stack_words;
+    uint8_t handle_word; /* of its one stream or event */
     bool leaves_tables_alone;
-    bool takes_handle; /* a stream or an event */
 } Binding;
 
 Binding binding_of(void *real, const ApiFunction *function);

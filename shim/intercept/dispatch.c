@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/lock.h"
+#include "shim/base/settings.h"
 #include "shim/checks/checks.h"
 #include "shim/checks/cite.h"
 #include "shim/checks/reason.h"
@@ -17,6 +18,8 @@
 
 #include <errno.h>
 
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* A later release may give a function more parameters than the table knows. */
 enum {
     SPARE_WORDS = 4,
@@ -26,23 +29,27 @@ enum {
 static _Thread_local Call *innermost;
 static _Thread_local int program_errno;
 
-static uint64_t forward_words(void *real, const ApiFunction *function, const uint64_t *registers,
-                              const uint64_t *return_slot) {
+static atomic_bool settled[2]; /* by layer: its first call has been prepared for */
+static atomic_bool counting;
+
+static inline uint64_t forward_words(void *real, size_t count, const uint64_t *registers,
+                                     const uint64_t *return_slot) {
     const uint64_t *words = return_slot + 1;
-    size_t spare = (-(uint64_t)(words + function->stack_words) % PAGE) / sizeof *words;
+    size_t spare = (-(uint64_t)(words + count) % PAGE) / sizeof *words;
     return forward_call(real, registers, words,
-                        function->stack_words + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
+                        count + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
 }
 
 static uint32_t forward(const Call *call) {
     errno = program_errno;
-    uint64_t result = forward_words(call->real, call->function, call->registers, call->return_slot);
+    uint64_t result =
+        forward_words(call->real, call->function->stack_words, call->registers, call->return_slot);
     program_errno = errno;
     return call->operation->kind == OP_REGISTER_VARIABLE ? STATUS_SUCCESS : (uint32_t)result;
 }
 
 /* A longjmp or an exception may have left a call without telling us. */
-static Call *enclosing_call(const uint64_t *return_slot) {
+static inline Call *enclosing_call(const uint64_t *return_slot) {
     Call *call = innermost;
     bool intact = (const void *)call > (const void *)return_slot && call->self == call &&
                   *call->return_slot == call->return_address;
@@ -84,16 +91,46 @@ static void conclude(Call *call) {
         run_after_error();
 }
 
-static void prepare(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    if (call == call->root && kind != OP_REGISTER_VARIABLE)
-        run_note_call();
-    if (call->function->layer == LAYER_DRIVER && kind != OP_GET_PROC_ADDRESS)
-        driver_listen(take_log_line);
+static bool is_reentered(void) {
+    return lock_held_here() || driver_call_is_ours();
 }
 
-static void run_checked(Call *call) {
+static void prepare(const Call *call) {
     OperationKind kind = call->operation->kind;
+    Layer layer = call->function->layer;
+    if (kind == OP_REGISTER_VARIABLE)
+        return;
+    if (call == call->root)
+        run_note_call();
+    if (kind == OP_GET_PROC_ADDRESS)
+        return;
+    if (layer == LAYER_DRIVER)
+        driver_listen(take_log_line);
+    if (!settled[layer]) {
+        counting = settings()->summary;
+        settled[layer] = true;
+    }
+}
+
+static uint32_t finish(Call *call, Call *outer) {
+    if (call->status != STATUS_SUCCESS || call->finding)
+        check_after(call);
+    innermost = outer;
+    int final_errno = program_errno;
+    if (!outer && (call->status != STATUS_SUCCESS || call->finding))
+        conclude(call);
+    errno = final_errno;
+    return call->status;
+}
+
+static OUT_OF_LINE uint32_t run_in_full(Call *call, Call *outer) {
+    if (is_reentered())
+        return (uint32_t)forward_words(call->real, call->function->stack_words, call->registers,
+                                       call->return_slot);
+    OperationKind kind = call->operation->kind;
+    innermost = call;
+    program_errno = errno;
+    prepare(call);
     if (check_before(call))
         report_ahead(call, call->finding);
     perform(call, forward);
@@ -101,56 +138,72 @@ static void run_checked(Call *call) {
         lookups_wrap_result(call);
     if (kind == OP_ALLOCATE)
         segv_watch();
+    return finish(call, outer);
 }
 
-/* Most calls touch no table, and a framework makes thousands of them in each step. */
-static bool needs_only_status(const Binding *binding, const Call *outer) {
-    return binding->leaves_tables_alone &&
-           (outer || !binding->takes_handle || !handles_any_ended());
+static OUT_OF_LINE void prepare_routine(const Call *call) {
+    int saved_errno = errno;
+    if (!is_reentered())
+        prepare(call);
+    errno = saved_errno;
 }
 
-static void begin(Call *call, const Binding *binding, Call *outer) {
-    call->self = call;
-    call->function = binding->function;
-    call->operation = binding->operation;
-    call->real = binding->real;
-    call->return_address = *call->return_slot;
-    call->root = outer ? outer->root : call;
-    call->status = STATUS_SUCCESS;
-    call->returned = call->reported = false;
-    call->stack = 0;
-    call->freed_serial = 0;
-    call->finding = NULL;
-    call->reason[0] = '\0';
-    innermost = call;
+static OUT_OF_LINE uint32_t finish_routine(Call *call, Call *outer) {
+    if (is_reentered()) {
+        innermost = outer;
+        return call->status;
+    }
+    program_errno = errno;
+    perform_finish(call, forward);
+    return finish(call, outer);
 }
 
-uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
+static inline bool is_routine(const Binding *binding, const Call *call) {
+    if (!binding->leaves_tables_alone)
+        return false;
+    if (call != call->root || binding->handle_word == NO_HANDLE)
+        return true;
+    if (binding->handle_word != OTHER_HANDLES &&
+        *call_word(call, binding->handle_word) <= STREAM_PER_THREAD)
+        return true;
+    return !handles_any_ended();
+}
+
+/* A framework makes ten thousand calls in a step, nearly all routine, and evicts our code from the
+ * caches in between. So a routine call that succeeds stays within this function. */
+__attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registers,
+                                       const uint64_t *return_slot) {
     Call *outer = enclosing_call(return_slot);
-    if (lock_held_here() || driver_call_is_ours() ||
-        (outer && binding->function->layer == LAYER_RUNTIME))
-        return forward_words(binding->real, binding->function, registers, return_slot);
+    if (outer && binding->layer == LAYER_RUNTIME)
+        return forward_words(binding->real, binding->stack_words, registers, return_slot);
 
-    /* An initializer would clear the whole of it, which costs as much as the cheapest calls. */
+    /* An initializer would clear the whole of `reason`. */
     Call call;
+    call.self = &call;
+    call.function = binding->function;
+    call.operation = binding->operation;
+    call.real = binding->real;
     call.registers = registers;
     call.return_slot = return_slot;
-    begin(&call, binding, outer);
-    program_errno = errno;
-    prepare(&call);
-    if (!needs_only_status(binding, outer))
-        run_checked(&call);
-    else
-        perform_plainly(&call, forward);
-    bool is_suspect = call.status != STATUS_SUCCESS || call.finding;
-    if (is_suspect)
-        check_after(&call);
+    call.return_address = *return_slot;
+    call.root = outer ? outer->root : &call;
+    call.status = STATUS_SUCCESS;
+    call.returned = call.reported = false;
+    call.stack = 0;
+    call.freed_serial = 0;
+    call.finding = NULL;
+    call.reason[0] = '\0';
+    if (!is_routine(binding, &call))
+        return run_in_full(&call, outer);
+
+    if (!settled[binding->layer] || (counting && !outer))
+        prepare_routine(&call);
+    innermost = &call;
+    call.status = (uint32_t)forward_words(call.real, binding->stack_words, registers, return_slot);
+    if (call.status != STATUS_SUCCESS || call.finding)
+        return finish_routine(&call, outer);
     innermost = outer;
-    int final_errno = program_errno;
-    if (is_suspect && !outer && (call.status != STATUS_SUCCESS || call.finding))
-        conclude(&call);
-    errno = final_errno;
-    return call.status;
+    return STATUS_SUCCESS;
 }
 
 Call *dispatch_suspend(void) {

@@ -58,7 +58,7 @@
     .text
 
 /* UCX patches the first bytes of what it takes for the driver's functions, and can move only the
- * simplest instructions: so the thunk's number is loaded three times. */
+ * simplest instructions: so three of those come first. */
     .balign THUNK_SIZE
 BEGIN thunks
     .set number, 0
@@ -66,17 +66,14 @@ BEGIN thunks
     mov $number, %eax
     mov $number, %eax
     mov $number, %eax
-    .byte 0xe9
-    .long enter_pool - . - 4
-    .fill THUNK_SIZE - 20, 1, 0xcc
+    lea binding_pool + number * BINDING_SIZE(%rip), %r11
+    jmp dispatch_entry
+    .balign THUNK_SIZE, 0xcc
     .set number, number + 1
     .endr
-enter_pool:
-    imul $BINDING_SIZE, %eax
-    lea binding_pool(%rip), %r11
-    add %rax, %r11
-    jmp dispatch_entry
 END thunks
+
+    .section .text.hot, "ax", @progbits
 
 /* %r11 holds the binding. */
 BEGIN dispatch_entry
@@ -107,6 +104,8 @@ BEGIN forward_call
     LEAVE_FRAME
     ret
 END forward_call
+
+    .text
 
 BEGIN call_on_stack
     ENTER_FRAME
