@@ -46,6 +46,9 @@ bool flag_set_option(const Flag *flag, const Option *option, Options *options) {
 void flag_reject(const Flag *flag, Word nearest) {
     Message typed = {0};
     message_add_input(&typed, flag->typed);
-    complain("unknown flag %s; did you mean --%.*s?", typed.text, (int)nearest.length,
-             nearest.start);
+    if (nearest.length)
+        complain("unknown flag %s; did you mean --%.*s?", typed.text, (int)nearest.length,
+                 nearest.start);
+    else
+        complain("unknown flag %s; see cudacheck --help", typed.text);
 }

@@ -22,7 +22,8 @@ bool flag_take_value(Flag *flag, char ***rest);
 /* Stores the flag's value as that of `option`. Complains of a wrong one. */
 bool flag_set_option(const Flag *flag, const Option *option, Options *options);
 
-/* Complains of an unknown flag, and suggests `nearest`, which has no dashes in front. */
+/* Complains of an unknown flag, and suggests `nearest`, which has no dashes in front. An empty
+ * one points to the help. */
 void flag_reject(const Flag *flag, Word nearest);
 
 #endif

@@ -51,14 +51,14 @@ static Word negated_name(const Flag *flag) {
 
 static void reject_unknown(const Flag *flag) {
     Word negated = negated_name(flag);
-    const Option *nearest = option_nearest(negated.length ? negated : flag->name);
+    Word name = negated.length ? negated : flag->name;
+    const Option *nearest = option_nearest(name);
     Message spelled = {0};
     option_spell(nearest, SPELL_AS_FLAG, &spelled);
     Message advice = {0};
-    if (flag_is(flag, "v") || word_distance(flag->name, word_of("version")) <
-                                  word_distance(flag->name, word_of(nearest->name))) {
+    if (flag_is(flag, "v") || word_is_near(flag->name, word_of("version"))) {
         message_add(&advice, "version");
-    } else {
+    } else if (word_is_near(name, word_of(nearest->name))) {
         message_add(&advice, negated.length && nearest->kind == OPTION_KIND_BOOLEAN ? "no-" : "");
         message_add(&advice, spelled.text + strlen("--"));
     }

@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* In pairs, so that an odd index means true. */
-static const char BOOLEANS[] = "off|on|0|1|false|true|no|yes|n|y|f|t|disabled|enabled";
+static const char BOOLEANS[] =
+    "off|on|0|1|false|true|no|yes|n|y|f|t|disable|enable|disabled|enabled";
 
 static void *field_of(Options *options, const Option *option) {
     return (char *)options + option->offset;
@@ -33,9 +34,12 @@ static bool set_from_list(Options *options, const Option *option, Word value, Me
     }
     message_add(problem, "expected ");
     message_add(problem, is_boolean ? "on|off" : list);
-    message_add(problem, "; did you mean ");
-    message_add_word(problem, word_in_list(list, index));
-    message_add(problem, "?");
+    /* The nearest boolean is often the opposite: "of" and "none" are one step or two from "on". */
+    if (!is_boolean && word_is_near(value, word_in_list(list, index))) {
+        message_add(problem, "; did you mean ");
+        message_add_word(problem, word_in_list(list, index));
+        message_add(problem, "?");
+    }
     return false;
 }
 
@@ -82,6 +86,10 @@ static bool check_percent_codes(Word path, Message *problem) {
     return true;
 }
 
+static bool names_standard_error(Word path) {
+    return word_matches(path, word_of("-")) || word_matches(path, word_of("stderr"));
+}
+
 static bool set_path(Options *options, const Option *option, Word value, Message *problem) {
     if (value.length >= PATH_MAX) {
         message_add(problem, "a path holds at most ");
@@ -92,6 +100,8 @@ static bool set_path(Options *options, const Option *option, Word value, Message
     char *path = field_of(options, option);
     if (path == options->log && !check_percent_codes(value, problem))
         return false;
+    if (path == options->log && names_standard_error(value))
+        value.length = 0;
     memcpy(path, value.start, value.length);
     path[value.length] = '\0';
     return true;

@@ -14,8 +14,13 @@ static void describe_unknown(Word variable, Message *problem) {
     Word name = {variable.start + prefix, variable.length - prefix};
     message_add(problem, "unknown variable ");
     message_add_input(problem, variable);
+    const Option *nearest = option_nearest(name);
+    if (!word_is_near(name, word_of(nearest->name))) {
+        message_add(problem, "; see cudacheck --help");
+        return;
+    }
     message_add(problem, "; did you mean ");
-    option_spell(option_nearest(name), SPELL_AS_VARIABLE, problem);
+    option_spell(nearest, SPELL_AS_VARIABLE, problem);
     message_add(problem, "?");
 }
 

@@ -41,7 +41,7 @@ typedef void LineSink(const char *line, void *context);
 void options_set_defaults(Options *options);
 
 /* Applies each CUDACHECK_* entry of `environment`. A wrong value or an unknown name changes nothing
- * and sends `complain` one line that names it and the nearest right one. Returns how many did. */
+ * and sends `complain` one line that names it and any near right one. Returns how many did. */
 int options_read_environment(Options *options, char *const *environment, LineSink *complain,
                              void *context);
 

@@ -75,15 +75,34 @@ static size_t count_edits(const Folded *a, const Folded *b) {
     return row[b->length];
 }
 
+/* LOG_FILE means LOG and LEAK_CHECK means LEAKS, though other names are fewer edits away. */
+static bool share_a_stem(const Folded *a, const Folded *b) {
+    if (a->length < 3 || b->length < 3)
+        return false;
+    return strstr(a->letters, b->letters) || strstr(b->letters, a->letters) ||
+           strncmp(a->letters, b->letters, 4) == 0;
+}
+
+static bool differ_by_a_swap(const Folded *a, const Folded *b) {
+    size_t i = 0;
+    while (i < a->length && a->letters[i] == b->letters[i])
+        i++;
+    return a->length == b->length && i + 1 < a->length && a->letters[i] == b->letters[i + 1] &&
+           a->letters[i + 1] == b->letters[i] &&
+           strcmp(a->letters + i + 2, b->letters + i + 2) == 0;
+}
+
 size_t word_distance(Word a, Word b) {
     Folded first = fold(a);
     Folded second = fold(b);
-    /* LOG_FILE means LOG, though other names are fewer edits away. */
-    bool one_holds_other =
-        first.length >= 3 && second.length >= 3 &&
-        (strstr(first.letters, second.letters) || strstr(second.letters, first.letters));
-    size_t edits = count_edits(&first, &second);
-    return edits == 0 || one_holds_other ? edits : edits + LONGEST_WORD;
+    size_t edits = differ_by_a_swap(&first, &second) ? 1 : count_edits(&first, &second);
+    size_t longer = first.length > second.length ? first.length : second.length;
+    bool is_near = 3 * edits <= longer || share_a_stem(&first, &second);
+    return is_near ? edits : edits + LONGEST_WORD;
+}
+
+bool word_is_near(Word typed, Word right) {
+    return word_distance(typed, right) < LONGEST_WORD;
 }
 
 Word word_in_list(const char *list, int index) {

@@ -18,6 +18,9 @@ Word word_trim(Word word);
 
 bool word_matches(Word a, Word b);
 
+/* Whether `typed` could be a slip for `right`, or a longer or shorter form of it. */
+bool word_is_near(Word typed, Word right);
+
 /* How unlike two words are; only the order of the results has a meaning. */
 size_t word_distance(Word a, Word b);
 

@@ -43,8 +43,8 @@ def test_other_variables_are_not_ours(installed):
     assert passed_on(installed, cudacheck_ROOT="/opt")["ROOT"] == "/opt"
 
 
-TRUE = ["1", "on", "TRUE", "Yes", "y", "t", "enabled", " on\r", '"1"']
-FALSE = ["0", "OFF", "False", "no", "N", "f", "disabled", "'off'"]
+TRUE = ["1", "on", "TRUE", "Yes", "y", "t", "enable", "enabled", " on\r", '"1"']
+FALSE = ["0", "OFF", "False", "no", "N", "f", "disable", "disabled", "'off'"]
 
 
 @pytest.mark.parametrize("value", TRUE + FALSE)
@@ -66,7 +66,12 @@ def test_booleans_in_any_usual_spelling(installed, value):
             "--on-error=abrot",
             "--on-error=abrot: expected continue|exit|abort|trap|wait; did you mean abort?",
         ),
-        ("--leaks=ture", "did you mean true?"),
+        ("--leaks=none", "--leaks=none: expected on|off\n"),
+        ("--format=xml", "expected text|json\n"),
+        ("--lgo=x", "did you mean --log?"),
+        ("--leak-check", "did you mean --leaks?"),
+        ("--mode=guard", "unknown flag --mode; see cudacheck --help"),
+        ("CUDACHECK_MODE=guard", "unknown variable CUDACHECK_MODE; see cudacheck --help"),
         ("--exit-code=256", "a whole number from 0 to 255"),
         ("--exit-code=-1", "a whole number from 0 to 255"),
         ("--exit-code=99999999999999999999", "a whole number from 0 to 255"),
@@ -87,6 +92,20 @@ def test_mistake_gets_one_line_and_runs_nothing(installed, given, advice):
     result = run(*words, "echo", "ran")
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert advice in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "advice"), [("--bnary", "--binary?"), ("--mode", "see cudacheck")]
+)
+def test_symbolize_suggests_only_a_near_flag(command, flag, advice):
+    assert advice in run(command, "symbolize", flag).stderr
+
+
+@pytest.mark.parametrize(("log", "files"), [("-", []), ("stderr", []), ("./stderr", ["stderr"])])
+def test_log_may_name_standard_error(command, tmp_path, log, files):
+    result = run(command, "--log", log, "true", cwd=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == files
+    assert ("cudacheck: summary" in result.stderr) == (not files)
 
 
 def test_program_is_required(installed):
