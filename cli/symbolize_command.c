@@ -35,7 +35,8 @@ static bool read_flag(Request *request, Flag *flag, char ***rest) {
     if (flag_is(flag, "format"))
         return flag_take_value(flag, rest) &&
                flag_set_option(flag, option_named(flag->name), &request->options);
-    flag_reject(flag, word_in_list(FLAGS, word_nearest_in_list(FLAGS, flag->name)));
+    Word nearest = word_in_list(FLAGS, word_nearest_in_list(FLAGS, flag->name));
+    flag_reject(flag, word_is_near(flag->name, nearest) ? nearest : word_of(""));
     return false;
 }
 

@@ -18,7 +18,8 @@ static uint64_t add_text(uint64_t hash, const char *text) {
     return text ? add_bytes(hash, text, strlen(text) + 1) : add_bytes(hash, "", 1);
 }
 
-static uint64_t add_frame(uint64_t hash, const json_t *finding, const json_t *frame) {
+static uint64_t hash_of_frame(const json_t *finding, const json_t *frame) {
+    uint64_t hash = HASH_START;
     uint64_t position = 0;
     if (frame_has_line(frame)) {
         hash = add_text(hash, record_text(frame, "file"));
@@ -30,11 +31,23 @@ static uint64_t add_frame(uint64_t hash, const json_t *finding, const json_t *fr
     return add_bytes(hash, &position, sizeof position);
 }
 
+static bool occurs_before(const json_t *finding, const json_t *stack, size_t index,
+                          uint64_t frame) {
+    while (index-- > 0) {
+        if (hash_of_frame(finding, json_array_get(stack, index)) == frame)
+            return true;
+    }
+    return false;
+}
+
 uint64_t fingerprint_of(const json_t *finding) {
     uint64_t hash = add_text(HASH_START, record_text(finding, "id"));
     hash = add_text(hash, record_text(json_object_get(finding, "call"), "name"));
     const json_t *stack = finding_stack(finding, 0);
-    for (size_t i = 0; i < json_array_size(stack); i++)
-        hash = add_frame(hash, finding, json_array_get(stack, i));
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        uint64_t frame = hash_of_frame(finding, json_array_get(stack, i));
+        if (!occurs_before(finding, stack, i, frame))
+            hash = add_bytes(hash, &frame, sizeof frame);
+    }
     return hash ? hash : 1;
 }

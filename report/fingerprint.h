@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 /* Hashes the id, the call's name and the stack of a resolved finding. Frames count by their line
- * where they have one, since an unrolled loop makes one call from many addresses. Never 0. */
+ * where they have one, since an unrolled loop makes one call from many addresses, and only
+ * once, since recursion makes it from many depths. Never 0. */
 uint64_t fingerprint_of(const json_t *finding);
 
 #endif

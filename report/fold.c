@@ -56,13 +56,17 @@ static const char *const TOOLKIT_PATHS[] = {
 };
 
 static const char *const SYSTEM_MODULES[] = {
-    "libc.so",    "libc-2.", "libpthread.so", "libpthread-2.", "libdl.so",    "libdl-2.",
-    "ld-linux",   "ld-2.",   "libstdc++.so",  "libc++.so",     "libgcc_s.so", "libasan.so",
-    "linux-vdso", NULL,
+    "libc.so",     "libc-2.",    "libpthread.so", "libpthread-2.", "libdl.so",
+    "libdl-2.",    "ld-linux",   "ld-2.",         "libstdc++.so",  "libc++.so",
+    "libgcc_s.so", "libasan.so", "linux-vdso",    "libc++abi.so",  NULL,
 };
 static const char *const SYSTEM_NAMESPACES[] = {"std::", "__gnu_cxx::", NULL};
-static const char *const SYSTEM_PATHS[] = {"/include/c++/", "/bits/string_fortified.h",
-                                           "/bits/stdio2.h", NULL};
+static const char *const SYSTEM_PATHS[] = {"/include/c++/", "-linux-gnu/c++/",
+                                           "/bits/string_fortified.h", "/bits/stdio2.h", NULL};
+
+bool is_system_library(const char *file_name) {
+    return text_starts_with_any(file_name, SYSTEM_MODULES);
+}
 
 static Place place_of(const json_t *finding, const json_t *frame) {
     return (Place){text_file_name(record_text(frame_module(finding, frame), "path")),
@@ -95,7 +99,7 @@ static bool is_toolkit(Place place) {
 }
 
 static bool is_system(Place place) {
-    return text_starts_with_any(place.module, SYSTEM_MODULES) ||
+    return is_system_library(place.module) ||
            text_starts_with_any(place.function, SYSTEM_NAMESPACES) ||
            text_contains_any(place.file, SYSTEM_PATHS);
 }

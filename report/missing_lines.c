@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/fold.h"
 #include "report/record.h"
 #include "report/render.h"
 #include "report/text.h"
@@ -11,9 +12,20 @@
 
 /* Nobody but NVIDIA can build these with -g. */
 static const char *const CLOSED_LIBRARIES[] = {
-    "libcuda.so",  "libcudart",   "libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-    "libcusparse", "libcutensor", "libnccl",   "libnpp",   "libnv",    NULL,
+    "libcuda.so",  "libcudart",   "libcublas",   "libcudnn",      "libcufft",        "libcurand",
+    "libcusolver", "libcusparse", "libcutensor", "libnccl",       "libnpp",          "libnv",
+    "libcupti",    "libcufile",   "libcudss",    "libcustatevec", "libcudadebugger", NULL,
 };
+
+/* Where the system's packages put libraries. */
+static const char *const SYSTEM_FOLDERS[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
+
+static bool is_users_to_build(const json_t *module) {
+    const char *path = record_text(module, "path");
+    return !text_starts_with_any(path, SYSTEM_FOLDERS) &&
+           !is_system_library(text_file_name(path)) &&
+           !text_starts_with_any(text_file_name(path), CLOSED_LIBRARIES);
+}
 
 static const json_t *module_without_lines(const json_t *finding) {
     const json_t *stack = finding_stack(finding, 0);
@@ -22,8 +34,7 @@ static const json_t *module_without_lines(const json_t *finding) {
         const json_t *module = frame_module(finding, frame);
         if (frame_has_line(frame))
             return NULL;
-        if (module &&
-            !text_starts_with_any(text_file_name(record_text(module, "path")), CLOSED_LIBRARIES))
+        if (module && is_users_to_build(module))
             return module;
     }
     return NULL;

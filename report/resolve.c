@@ -1,5 +1,6 @@
 #include "report/resolve.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "report/fold.h"
@@ -47,20 +48,58 @@ static void append_symbolized(json_t *frames, Binary *binary, json_t *frame) {
         json_array_append_new(frames, describe_frame(frame, &sources[i], i + 1 < count));
 }
 
-static void symbolize_stack(Binaries *binaries, const json_t *finding, json_t *stack) {
+/* `callee` is NULL when `frame` called CUDA: the function `call`, or any when that is NULL too. */
+static TailCalls find_tail_calls(Binaries *binaries, const json_t *finding, const json_t *frame,
+                                 const json_t *callee, const char *call) {
+    Binary *binary = binaries_find(binaries, frame_module(finding, frame));
+    uint64_t offset, callee_offset;
+    if (!binary || !frame_offset(frame, &offset))
+        return (TailCalls){0};
+    if (!callee)
+        return binary_tail_calls_to_cuda(binary, offset, call);
+    Binary *callee_binary = binaries_find(binaries, frame_module(finding, callee));
+    if (!callee_binary || !frame_offset(callee, &callee_offset))
+        return (TailCalls){0};
+    return binary_tail_calls(binary, offset, callee_binary, callee_offset);
+}
+
+static void append_tail_calls(json_t *frames, Binary *binary, const json_t *caller,
+                              const TailCalls *calls) {
+    for (size_t i = 0; i < calls->count; i++) {
+        char offset[sizeof "0x" + 2 * sizeof(uint64_t)];
+        snprintf(offset, sizeof offset, "0x%" PRIx64, calls->addresses[i]);
+        json_t *frame = json_pack("{sOsssb}", "module", json_object_get(caller, "module"), "offset",
+                                  offset, "tail_call", true);
+        if (frame)
+            append_symbolized(frames, binary, frame);
+        json_decref(frame);
+    }
+}
+
+static void symbolize_stack(Binaries *binaries, const json_t *finding, json_t *stack,
+                            const char *call) {
     json_t *frames = json_array();
     if (!frames)
         return;
     const json_t *callee = NULL;
     for (size_t i = 0; i < json_array_size(stack); i++) {
         json_t *frame = json_array_get(stack, i);
-        if (fold_is_checker(finding, frame))
+        if (fold_is_checker(finding, frame)) {
+            callee = NULL;
             continue;
+        }
         Binary *binary = binaries_find(binaries, frame_module(finding, frame));
-        append_symbolized(frames, is_resolved(frame, callee) ? NULL : binary, frame);
+        if (is_resolved(frame, callee)) {
+            json_array_append(frames, frame);
+        } else {
+            TailCalls calls = find_tail_calls(binaries, finding, frame, callee, call);
+            append_tail_calls(frames, binary, frame, &calls);
+            append_symbolized(frames, binary, frame);
+        }
         if (fold_is_main(json_array_get(frames, json_array_size(frames) - 1)))
             break;
         callee = frame;
+        call = NULL;
     }
     json_array_clear(stack);
     json_array_extend(stack, frames);
@@ -88,11 +127,20 @@ static void quote_source(json_t *stack) {
     }
 }
 
-void resolve_finding(Binaries *binaries, json_t *finding) {
+static void resolve_stack(Binaries *binaries, json_t *finding, json_t *stack, const char *call) {
     name_kernel(json_object_get(finding, "kernel"));
-    for (size_t i = 0; finding_stack(finding, i); i++) {
-        symbolize_stack(binaries, finding, finding_stack(finding, i));
-        fold_stack(finding, finding_stack(finding, i));
-    }
+    symbolize_stack(binaries, finding, stack, call);
+    fold_stack(finding, stack);
+}
+
+void resolve_related_stack(Binaries *binaries, json_t *finding, json_t *stack) {
+    resolve_stack(binaries, finding, stack, NULL);
+}
+
+void resolve_finding(Binaries *binaries, json_t *finding) {
+    const char *call = record_text(json_object_get(finding, "call"), "name");
+    resolve_stack(binaries, finding, finding_stack(finding, 0), call);
     quote_source(finding_stack(finding, 0));
+    for (size_t i = 1; finding_stack(finding, i); i++)
+        resolve_related_stack(binaries, finding, finding_stack(finding, i));
 }

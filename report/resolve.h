@@ -8,4 +8,7 @@
  * have a line keep it, so a saved finding may be resolved again with better binaries. */
 void resolve_finding(Binaries *binaries, json_t *finding);
 
+/* Symbolizes and folds a stack that is not that of the finding's call. */
+void resolve_related_stack(Binaries *binaries, json_t *finding, json_t *stack);
+
 #endif

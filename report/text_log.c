@@ -26,11 +26,13 @@ static size_t prefix_of_headline(const char *line, const char *mark) {
 }
 
 static void resolve_stack(TextLog *log, json_t *stack) {
+    if (log->is_related) {
+        resolve_related_stack(log->binaries, log->finding, stack);
+        return;
+    }
     resolve_finding(log->binaries, log->finding);
-    if (!log->is_related && !log->notice)
+    if (!log->notice)
         log->notice = missing_lines_notice(log->binaries, log->finding);
-    for (size_t i = 0; log->is_related && i < json_array_size(stack); i++)
-        json_object_del(json_array_get(stack, i), "source");
 }
 
 static void write_stack(TextLog *log) {

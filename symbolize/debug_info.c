@@ -175,3 +175,11 @@ char *place_function(const Place *place, const char *symbol) {
         return symbol ? demangle(symbol) : NULL;
     return function_name(place->unit->reader, place->scope->die, caller_of(place) ? NULL : symbol);
 }
+
+const Scopes *place_scopes(const Place *place) {
+    return &place->unit->scopes;
+}
+
+const Reader *place_reader(const Place *place) {
+    return place->unit->reader;
+}

@@ -35,4 +35,8 @@ bool place_move_to_caller(Place *place);
  * at the address, or NULL. */
 char *place_function(const Place *place, const char *symbol);
 
+/* The scopes of the unit of a place that has a scope, and the reader of their entries. */
+const Scopes *place_scopes(const Place *place);
+const Reader *place_reader(const Place *place);
+
 #endif

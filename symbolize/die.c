@@ -49,6 +49,21 @@ uint64_t die_number_or(Dwarf_Die die, unsigned attribute, uint64_t fallback) {
     return value.form ? value.number : fallback;
 }
 
+DieValue die_origin(Dwarf_Die die) {
+    DieValue link = die_value(die, DW_AT_abstract_origin);
+    return link.form ? link : die_value(die, DW_AT_specification);
+}
+
+bool die_flag(Dwarf_Die die, unsigned attribute) {
+    Dwarf_Attribute found;
+    if (dwarf_attr(die, (Dwarf_Half)attribute, &found, IGNORED_ERROR) != DW_DLV_OK)
+        return false;
+    Dwarf_Bool flag;
+    bool is_set = dwarf_formflag(found, &flag, IGNORED_ERROR) == DW_DLV_OK && flag;
+    dwarf_dealloc_attribute(found);
+    return is_set;
+}
+
 const char *die_string(Dwarf_Die die, unsigned attribute) {
     Dwarf_Attribute found;
     if (dwarf_attr(die, (Dwarf_Half)attribute, &found, IGNORED_ERROR) != DW_DLV_OK)

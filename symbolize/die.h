@@ -19,6 +19,11 @@ DieValue die_value(Dwarf_Die die, unsigned attribute);
 uint64_t die_number_or(Dwarf_Die die, unsigned attribute, uint64_t fallback);
 bool form_is_address_index(unsigned form);
 
+/* The link to the entry that `die` is a copy or the definition of. */
+DieValue die_origin(Dwarf_Die die);
+
+bool die_flag(Dwarf_Die die, unsigned attribute);
+
 /* NULL when missing. Lasts as long as the reader. */
 const char *die_string(Dwarf_Die die, unsigned attribute);
 

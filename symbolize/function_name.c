@@ -15,15 +15,13 @@ enum {
 typedef struct {
     const char *mangled;
     const char *plain;
+    bool is_external;
     const Reader *reader; /* with `offset`, the end of the chain: the declaration */
     uint64_t offset;
 } Declaration;
 
-/* Moves on to the entry that `die` is a copy or the definition of. */
 static bool follow_origin(Declaration *found, Dwarf_Die die) {
-    DieValue link = die_value(die, DW_AT_abstract_origin);
-    if (!link.form)
-        link = die_value(die, DW_AT_specification);
+    DieValue link = die_origin(die);
     bool in_supplement = link.form == DW_FORM_GNU_ref_alt;
     if (!link.form || (in_supplement && !found->reader->supplement))
         return false;
@@ -36,11 +34,13 @@ static bool follow_origin(Declaration *found, Dwarf_Die die) {
 static Declaration find_declaration(const Reader *reader, uint64_t offset) {
     Declaration found = {.reader = reader, .offset = offset};
     bool more = true;
-    for (int links = 0; more && !found.mangled && links < ORIGIN_LINKS_MAX; links++) {
+    for (int links = 0; more && links < ORIGIN_LINKS_MAX; links++) {
         Dwarf_Die die = reader_die_at(found.reader, found.offset);
         if (!die)
             break;
-        found.mangled = die_string(die, DW_AT_linkage_name);
+        found.is_external |= die_flag(die, DW_AT_external);
+        if (!found.mangled)
+            found.mangled = die_string(die, DW_AT_linkage_name);
         if (!found.mangled)
             found.mangled = die_string(die, DW_AT_MIPS_linkage_name);
         if (!found.plain)
@@ -70,6 +70,18 @@ static Dwarf_Die descend_towards(const Reader *reader, Dwarf_Die parent, uint64_
     return last && last != offset ? reader_die_at(reader, last) : NULL;
 }
 
+/* GCC gives a closure's type no name, but marks its call operator as the compiler's own. */
+static bool is_closure(const Reader *reader, Dwarf_Die type) {
+    for (Dwarf_Die die = die_first_child(type); die; die = die_advance(reader, die)) {
+        const char *name = die_string(die, DW_AT_name);
+        if (name && strstr(name, "operator()") == name && die_flag(die, DW_AT_artificial)) {
+            die_free(die);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* NULL for an entry that adds nothing to the names within it, such as a block. */
 static const char *qualifier_of(const Reader *reader, Dwarf_Die die) {
     const char *name = die_string(die, DW_AT_name);
@@ -79,7 +91,9 @@ static const char *qualifier_of(const Reader *reader, Dwarf_Die die) {
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
-        return name ? name : "{unnamed type}";
+        if (name)
+            return name;
+        return is_closure(reader, die) ? "{lambda}" : "{unnamed type}";
     case DW_TAG_subprogram:
         return find_declaration(reader, die_offset(die)).plain;
     default:
@@ -117,4 +131,10 @@ char *function_name(const Reader *reader, uint64_t offset, const char *symbol) {
     if (declaration.plain)
         return qualified_name(&declaration);
     return declaration.mangled ? strdup(declaration.mangled) : NULL;
+}
+
+Linkage function_linkage(const Reader *reader, uint64_t offset) {
+    Declaration declaration = find_declaration(reader, offset);
+    return (Linkage){.name = declaration.mangled ? declaration.mangled : declaration.plain,
+                     .is_external = declaration.is_external};
 }

@@ -9,4 +9,11 @@
  * code or NULL, then stands in. With neither, the name is qualified but has no parameters. */
 char *function_name(const Reader *reader, uint64_t offset, const char *symbol);
 
+typedef struct {
+    const char *name; /* mangled where the entry has such a name; NULL when it has none at all */
+    bool is_external; /* other files can call it by that name */
+} Linkage;
+
+Linkage function_linkage(const Reader *reader, uint64_t offset);
+
 #endif

@@ -23,6 +23,10 @@ static uint64_t address_of(const RangeTables *tables, DieValue value) {
     return form_is_address_index(value.form) ? indexed_address(tables, value.number) : value.number;
 }
 
+uint64_t ranges_address(const RangeTables *tables, Dwarf_Die die, unsigned attribute) {
+    return address_of(tables, die_value(die, attribute));
+}
+
 RangeTables range_tables_of_unit(Reader *reader, const UnitHeader *unit, const Spans *code) {
     RangeTables tables = {.code = code, .version = unit->version, .offset_size = unit->offset_size};
     uint64_t first_address = die_number_or(unit->root, DW_AT_addr_base,
@@ -31,7 +35,7 @@ RangeTables range_tables_of_unit(Reader *reader, const UnitHeader *unit, const S
     tables.lists =
         section_contents(&reader->sections[unit->version < 5 ? DEBUG_RANGES : DEBUG_RNGLISTS]);
     tables.list_index = bytes_from(tables.lists, die_number_or(unit->root, DW_AT_rnglists_base, 0));
-    tables.base_address = address_of(&tables, die_value(unit->root, DW_AT_low_pc));
+    tables.base_address = ranges_address(&tables, unit->root, DW_AT_low_pc);
     return tables;
 }
 
@@ -131,7 +135,7 @@ static void add_single_range(Collector *collector, Dwarf_Die die) {
     DieValue high = die_value(die, DW_AT_high_pc);
     if (!high.form)
         return;
-    uint64_t start = address_of(collector->tables, die_value(die, DW_AT_low_pc));
+    uint64_t start = ranges_address(collector->tables, die, DW_AT_low_pc);
     bool is_address = high.form == DW_FORM_addr || form_is_address_index(high.form);
     add(collector, start, is_address ? address_of(collector->tables, high) : start + high.number);
 }

@@ -26,6 +26,9 @@ RangeTables range_tables_of_unit(Reader *reader, const UnitHeader *unit, const S
 RangeTables range_tables_of_split_unit(const RangeTables *tables, Dwarf_Die skeleton,
                                        Reader *split);
 
+/* The address that an attribute holds, or 0. */
+uint64_t ranges_address(const RangeTables *tables, Dwarf_Die die, unsigned attribute);
+
 /* Adds the entry's ranges to `spans` with this value. False when it has none. */
 bool ranges_add(const RangeTables *tables, Dwarf_Die die, Spans *spans, uint64_t value);
 

@@ -34,11 +34,21 @@ static size_t add_scope(Walk *walk, Dwarf_Die die, size_t caller) {
         return NO_SCOPE;
     scopes->items[scopes->count] = (Scope){
         .die = die_offset(die),
+        .origin = caller == NO_SCOPE ? die_origin(die).number : 0,
         .caller = caller,
         .call_file = die_number_or(die, DW_AT_call_file, UINT64_MAX),
         .call_line = (unsigned)die_number_or(die, DW_AT_call_line, 0),
+        .lists_tail_calls = caller == NO_SCOPE && lists_tail_calls(die),
     };
     return scopes->count++;
+}
+
+static void add_call(Walk *walk, Dwarf_Die die, size_t scope) {
+    Scopes *scopes = walk->scopes;
+    if (call_sites_add(&scopes->calls, walk->tables, die, scope))
+        return;
+    const Scope *function = scopes_function(scopes, &scopes->items[scope]);
+    scopes->items[function - scopes->items].lists_tail_calls = false;
 }
 
 /* Types are entered too: GCC keeps the code of lambdas and local classes inside them. */
@@ -56,7 +66,10 @@ static void add_children(Walk *walk, Dwarf_Die parent, size_t enclosing, unsigne
             scope = add_scope(walk, die, NO_SCOPE);
         else if (tag == DW_TAG_inlined_subroutine && enclosing != NO_SCOPE)
             scope = add_scope(walk, die, enclosing);
-        add_children(walk, die, scope, depth + 1);
+        if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site)
+            add_children(walk, die, scope, depth + 1);
+        else if (scope != NO_SCOPE)
+            add_call(walk, die, scope);
     }
 }
 
@@ -68,6 +81,7 @@ void scopes_read(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const Ran
 void scopes_free(Scopes *scopes) {
     free(scopes->items);
     spans_free(&scopes->ranges);
+    call_sites_free(&scopes->calls);
 }
 
 /* A scope is stored after all that enclose it. */
@@ -82,4 +96,26 @@ const Scope *scopes_find(const Scopes *scopes, uint64_t address) {
 
 const Scope *scopes_caller(const Scopes *scopes, const Scope *scope) {
     return scope->caller == NO_SCOPE ? NULL : &scopes->items[scope->caller];
+}
+
+const Scope *scopes_function(const Scopes *scopes, const Scope *scope) {
+    while (scope && scope->caller != NO_SCOPE)
+        scope = scopes_caller(scopes, scope);
+    return scope;
+}
+
+uint64_t scopes_start_of(const Scopes *scopes, uint64_t die, bool or_copy) {
+    const Span *copy = NULL;
+    for (size_t i = 0; i < scopes->ranges.count; i++) {
+        const Span *range = &scopes->ranges.items[i];
+        const Scope *scope = &scopes->items[range->value];
+        if (scope->die == die)
+            return range->start;
+        if (scope->origin != die)
+            continue;
+        if (copy && copy->value != range->value)
+            or_copy = false;
+        copy = range;
+    }
+    return or_copy && copy ? copy->start : 0;
 }

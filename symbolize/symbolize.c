@@ -3,6 +3,7 @@
 #include "symbolize/debug_file.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
+#include "symbolize/tail_calls.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -119,11 +120,17 @@ static void load(Binary *binary) {
         binary->info = debug_info_open(binary->debug, binary->path);
 }
 
-size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, size_t capacity) {
-    if (!capacity || is_overwritten(binary))
-        return 0;
+static bool make_ready(Binary *binary) {
+    if (is_overwritten(binary))
+        return false;
     if (!binary->loaded)
         load(binary);
+    return true;
+}
+
+size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, size_t capacity) {
+    if (!capacity || !make_ready(binary))
+        return 0;
     const char *symbol = symbols_find(&binary->symbols, address);
     Place place = binary->info ? debug_info_find(binary->info, address) : (Place){0};
     if (!symbol && !place.scope && !place.location.file)
@@ -138,4 +145,24 @@ size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, s
         };
     } while (count < capacity && place_move_to_caller(&place));
     return count;
+}
+
+static TailCalls find_tail_calls(Binary *binary, uint64_t address, const Arrival *arrival) {
+    if (!make_ready(binary) || !binary->info)
+        return (TailCalls){0};
+    Program program = {.file = binary->file, .symbols = &binary->symbols, .info = binary->info};
+    return tail_calls_find(&program, address, arrival);
+}
+
+TailCalls binary_tail_calls(Binary *binary, uint64_t address, Binary *callee,
+                            uint64_t callee_address) {
+    if (!make_ready(callee))
+        return (TailCalls){0};
+    Arrival arrival = {.name = symbols_find(&callee->symbols, callee_address),
+                       .address = callee == binary ? callee_address : 0};
+    return find_tail_calls(binary, address, &arrival);
+}
+
+TailCalls binary_tail_calls_to_cuda(Binary *binary, uint64_t address, const char *call) {
+    return find_tail_calls(binary, address, &(Arrival){.is_cuda = true, .name = call});
 }

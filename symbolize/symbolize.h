@@ -34,4 +34,22 @@ const char *binary_build_id(const Binary *binary);
  * `capacity`, and 0 when nothing is known. */
 size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, size_t capacity);
 
+enum {
+    TAIL_CALLS_MAX = 16
+};
+
+/* Jumps that took the place of calls, innermost first, each as an address to symbolize. */
+typedef struct {
+    uint64_t addresses[TAIL_CALLS_MAX];
+    size_t count;
+} TailCalls;
+
+/* The tail calls between two neighbours in a stack: the call whose last byte is at `address`, and
+ * the frame at `callee_address` in `callee`. There are none unless only one chain is possible. */
+TailCalls binary_tail_calls(Binary *binary, uint64_t address, Binary *callee,
+                            uint64_t callee_address);
+
+/* The same for a call that arrived in the CUDA function `call`, or in any when that is NULL. */
+TailCalls binary_tail_calls_to_cuda(Binary *binary, uint64_t address, const char *call);
+
 #endif

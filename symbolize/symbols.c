@@ -52,3 +52,17 @@ const char *symbols_find(const Symbols *symbols, uint64_t address) {
     }
     return best;
 }
+
+uint64_t symbols_address_of(const Symbols *symbols, const char *name) {
+    uint64_t address = 0;
+    for (size_t i = 0; i < symbols->functions.count; i++) {
+        const Span *span = &symbols->functions.items[i];
+        const char *other = bytes_string_at(symbols->names, symbols->table[span->value].st_name);
+        if (!other || strcmp(other, name) != 0)
+            continue;
+        if (address && address != span->start)
+            return 0;
+        address = span->start;
+    }
+    return address;
+}

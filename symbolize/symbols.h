@@ -20,4 +20,7 @@ void symbols_free(Symbols *symbols);
  * before an address will not do: in a stripped file it is usually another function. */
 const char *symbols_find(const Symbols *symbols, uint64_t address);
 
+/* Where the function with this name starts; 0 when there is none, or more than one. */
+uint64_t symbols_address_of(const Symbols *symbols, const char *name);
+
 #endif

@@ -1,9 +1,10 @@
 import io
+import re
 import shutil
 import subprocess
 
 import pytest
-from cli_tools import PATIENCE, PROGRAMS, compile_c, read_reply, request
+from cli_tools import PATIENCE, PROGRAMS, compile_c, read_reply, request, tool
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +36,19 @@ def stand_in(tmp_path_factory):
     library = tmp_path_factory.mktemp("stand-in") / "libcudacheck.so"
     compile_c("-shared", "-fPIC", "-g", PROGRAMS / "capture.c", "-ldl", "-o", library)
     return library
+
+
+@pytest.fixture(scope="session")
+def link_wrapped(stand_in):
+    """Builds a CUDA program whose calls go to the stand-in."""
+    wrapped = re.findall(r"__wrap_(\w+)", (PROGRAMS / "capture.c").read_text())
+    link = ",".join([*(f"--wrap={name}" for name in wrapped), "--build-id", str(stand_in)])
+
+    def build(source, flags, output):
+        tool("nvcc", *flags.split(), source, "-Xlinker", link, "-o", output)
+        return output
+
+    return build
 
 
 @pytest.fixture(scope="session")

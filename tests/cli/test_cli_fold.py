@@ -4,10 +4,9 @@ import re
 import shutil
 
 import pytest
-from cli_tools import PROGRAMS, captured_findings, finding, tool
+from cli_tools import PROGRAMS, captured_findings, finding
 
 SOURCE = PROGRAMS / "calls.cu"
-WRAPPED = re.findall(r"__wrap_(\w+)", (PROGRAMS / "capture.c").read_text())
 CALLS = [
     (number, *found.groups())
     for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
@@ -17,10 +16,8 @@ CALLS = [
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 @pytest.mark.parametrize("flags", ["-g", "-g -O2", "-O0", "-O2"])
-def test_real_calls(ask, stand_in, tmp_path, flags):
-    link = ",".join([*(f"--wrap={name}" for name in WRAPPED), str(stand_in)])
-    tool("nvcc", *flags.split(), SOURCE, "-Xlinker", link, "-o", tmp_path / "calls")
-    raws = captured_findings(tmp_path / "calls")
+def test_real_calls(ask, link_wrapped, tmp_path, flags):
+    raws = captured_findings(link_wrapped(SOURCE, flags, tmp_path / "calls"))
     assert len(raws) == len(CALLS)
     for raw, (_, _, kernel) in zip(raws, CALLS):
         raw.update({"kernel": {"symbol": kernel}} if kernel else {})
@@ -65,6 +62,7 @@ NOT_THE_USERS = {
         "__memmove_avx@libc.so.6",
         "copy@/usr/include/c++/12/bits/stl_algobase.h",
     ],
+    "libstdc++ for one target": ["once@/usr/include/x86_64-linux-gnu/c++/12/bits/gthr-default.h"],
     "the public header": ["cudacheck_describe@/usr/local/include/cudacheck.h"],
     "clang's stub": ["cudaLaunchKernel@libcudart.so.12", "ns::__device_stub__fill(int*)"],
 }

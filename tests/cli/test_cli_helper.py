@@ -78,6 +78,28 @@ def test_fingerprint_goes_by_id_call_and_lines(ask, build_twice):
     assert len({reply.fingerprint for reply in ask(*different)}) == len(different)
 
 
+def test_fingerprint_ignores_the_depth_of_recursion(ask):
+    def at_lines(*lines):
+        return finding(stack=[{"file": "/a.c", "line": line} for line in lines])
+
+    same = [at_lines(1, *[2, 3] * depth, 9) for depth in (1, 2, 7)]
+    assert len({reply.fingerprint for reply in ask(*same)}) == 1
+    different = [same[0], at_lines(1, 2, 3, 2, 4, 9), at_lines(2, 1, 3, 9)]
+    assert len({reply.fingerprint for reply in ask(*different)}) == len(different)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/opt/gcc/libstdc++.so.6", "/opt/libc.so.6", "/usr/lib64/libgomp.so.1", "/opt/libcublas.so"],
+)
+def test_no_advice_to_rebuild_a_library_of_the_system_or_nvidia(ask, path):
+    raw = finding(stack=[{"module": 0, "offset": "0x1"}], modules=[{"path": path}])
+    assert "no source lines" not in ask(raw)[0].text
+    raw["modules"].append({"path": "/opt/libmine.so"})
+    raw["stack"].append({"module": 1, "offset": "0x1"})
+    assert "no source lines for libmine.so" in ask(raw)[0].text
+
+
 def test_without_lines_gives_addresses_and_names_the_flag_once(ask, build_twice):
     program = build_twice()
     raws = captured_findings(program)

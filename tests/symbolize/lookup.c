@@ -1,7 +1,8 @@
 /* Drives symbolize.h from standard input, one request a line, and answers each with one line.
  *
  *   open BUILD_ID|- PATH   ->  the binary's build id, "-" if it has none, or "failed"
- *   at HEX_ADDRESS [LIMIT] ->  function, file and line of each frame, all separated by tabs */
+ *   at HEX_ADDRESS [LIMIT] ->  function, file and line of each frame, all separated by tabs
+ *   tails HEX_ADDRESS [CUDA_CALL|HEX_CALLEE] -> the same, for the tail calls that follow a call */
 #include "symbolize/symbolize.h"
 
 #include <stdio.h>
@@ -29,9 +30,7 @@ static void print_field(const char *text) {
     putchar('\t');
 }
 
-static void print_frames(Binary *binary, char *request) {
-    uint64_t address = strtoull(request, &request, 16);
-    size_t limit = *request ? strtoul(request, NULL, 10) % FRAMES_MAX : FRAMES_MAX;
+static void print_frames(Binary *binary, uint64_t address, size_t limit) {
     SourceFrame frames[FRAMES_MAX];
     size_t count = binary ? binary_symbolize(binary, address, frames, limit) : 0;
     for (size_t i = 0; i < count; i++) {
@@ -39,6 +38,23 @@ static void print_frames(Binary *binary, char *request) {
         print_field(frames[i].file);
         printf("%u\t", frames[i].line);
     }
+}
+
+static void print_address(Binary *binary, char *request) {
+    uint64_t address = strtoull(request, &request, 16);
+    print_frames(binary, address, *request ? strtoul(request, NULL, 10) % FRAMES_MAX : FRAMES_MAX);
+    putchar('\n');
+}
+
+static void print_tail_calls(Binary *binary, char *request) {
+    uint64_t address = strtoull(strsep(&request, " "), NULL, 16);
+    TailCalls calls = {0};
+    if (binary && (!request || strncmp(request, "cu", 2) == 0))
+        calls = binary_tail_calls_to_cuda(binary, address, request);
+    else if (binary)
+        calls = binary_tail_calls(binary, address, binary, strtoull(request, NULL, 16));
+    for (size_t i = 0; i < calls.count; i++)
+        print_frames(binary, calls.addresses[i], FRAMES_MAX);
     putchar('\n');
 }
 
@@ -49,10 +65,13 @@ int main(void) {
     while (fgets(line, sizeof line, stdin)) {
         line[strcspn(line, "\n")] = '\0';
         char *request = line;
-        if (strcmp(strsep(&request, " "), "open") == 0)
+        const char *verb = strsep(&request, " ");
+        if (strcmp(verb, "open") == 0)
             binary = open_binary(symbolizer, request);
+        else if (strcmp(verb, "tails") == 0)
+            print_tail_calls(binary, request);
         else
-            print_frames(binary, request);
+            print_address(binary, request);
         fflush(stdout);
     }
     symbolizer_destroy(symbolizer);

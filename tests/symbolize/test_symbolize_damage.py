@@ -53,6 +53,7 @@ def test_random_damage(symbolizer, shared_marks, tmp_path, compiler, flags, vict
         symbolizer.open(folder / "marks")
         for address in marks:
             symbolizer.at(address)
+            symbolizer.ask(f"tails {address:x}")
         shutil.rmtree(folder)
     symbolizer.open(program)
     assert_finds(symbolizer, marks)

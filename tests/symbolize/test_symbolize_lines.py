@@ -129,3 +129,19 @@ def test_dropped_function_does_not_claim_other_code(symbolizer, shared_marks, li
     symbolizer.open(program)
     for address in (0, 16, sections(program)[".init"][0], 0xFFFF, 2**64 - 1):
         assert not any(frame.file for frame in symbolizer.at(address))
+
+
+def test_inlined_lambda_is_called_one(symbolizer, tmp_path):
+    (tmp_path / "a.cpp").write_text(
+        "volatile int v;\n"
+        "int main() {\n"
+        "    struct { void operator()() { v = 1; } } functor;\n"
+        "    functor();\n"
+        "    [] { v = 2; }();\n"
+        "}\n"
+    )
+    run("g++", "-g", "-O2", "a.cpp", "-o", "a", cwd=tmp_path)
+    symbolizer.open(tmp_path / "a")
+    start, _, size = sections(tmp_path / "a")[".text"]
+    names = {frame.function for at in range(start, start + size) for frame in symbolizer.at(at)}
+    assert {"main::{lambda}::operator()", "main::{unnamed type}::operator()"} <= names
