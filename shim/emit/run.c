@@ -51,7 +51,9 @@ static void become_child(void) {
     if (lock_held_here())
         return;
     process = getpid();
-    is_outermost = used_cuda = finished = false;
+    is_outermost = false;
+    used_cuda = false;
+    finished = false;
     calls = 0;
     inherited_serial = allocations_last_serial();
     emit_start_afresh();

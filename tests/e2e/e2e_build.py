@@ -77,7 +77,8 @@ class Builder:
         return self.make(f"{source.stem}.o", *command)
 
     def link(self, name, *inputs, cudart="static"):
-        return self.make(name, "nvcc", ARCHITECTURE, "-cudart", cudart, *self.link_flags, *inputs)
+        flags = [ARCHITECTURE, "-cudart", cudart, *self.link_flags]
+        return self.make(name, "nvcc", *flags, *inputs, "-lpthread")
 
     def cases(self, source, *link_flags, cudart="static", compile_flags=()):
         """The program that runs one of the cases in `source`, chosen by its first argument."""
