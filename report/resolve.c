@@ -49,15 +49,13 @@ static void append_symbolized(json_t *frames, Binary *binary, json_t *frame) {
 }
 
 /* `callee` is NULL when `frame` called CUDA: the function `call`, or any when that is NULL too. */
-static TailCalls find_tail_calls(Binaries *binaries, const json_t *finding, const json_t *frame,
+static TailCalls find_tail_calls(Binary *binary, const json_t *frame, Binary *callee_binary,
                                  const json_t *callee, const char *call) {
-    Binary *binary = binaries_find(binaries, frame_module(finding, frame));
     uint64_t offset, callee_offset;
     if (!binary || !frame_offset(frame, &offset))
         return (TailCalls){0};
     if (!callee)
         return binary_tail_calls_to_cuda(binary, offset, call);
-    Binary *callee_binary = binaries_find(binaries, frame_module(finding, callee));
     if (!callee_binary || !frame_offset(callee, &callee_offset))
         return (TailCalls){0};
     return binary_tail_calls(binary, offset, callee_binary, callee_offset);
@@ -82,6 +80,7 @@ static void symbolize_stack(Binaries *binaries, const json_t *finding, json_t *s
     if (!frames)
         return;
     const json_t *callee = NULL;
+    Binary *callee_binary = NULL;
     for (size_t i = 0; i < json_array_size(stack); i++) {
         json_t *frame = json_array_get(stack, i);
         if (fold_is_checker(finding, frame)) {
@@ -92,13 +91,14 @@ static void symbolize_stack(Binaries *binaries, const json_t *finding, json_t *s
         if (is_resolved(frame, callee)) {
             json_array_append(frames, frame);
         } else {
-            TailCalls calls = find_tail_calls(binaries, finding, frame, callee, call);
+            TailCalls calls = find_tail_calls(binary, frame, callee_binary, callee, call);
             append_tail_calls(frames, binary, frame, &calls);
             append_symbolized(frames, binary, frame);
         }
         if (fold_is_main(json_array_get(frames, json_array_size(frames) - 1)))
             break;
         callee = frame;
+        callee_binary = binary;
         call = NULL;
     }
     json_array_clear(stack);
@@ -128,19 +128,20 @@ static void quote_source(json_t *stack) {
 }
 
 static void resolve_stack(Binaries *binaries, json_t *finding, json_t *stack, const char *call) {
-    name_kernel(json_object_get(finding, "kernel"));
     symbolize_stack(binaries, finding, stack, call);
     fold_stack(finding, stack);
 }
 
 void resolve_related_stack(Binaries *binaries, json_t *finding, json_t *stack) {
+    name_kernel(json_object_get(finding, "kernel"));
     resolve_stack(binaries, finding, stack, NULL);
 }
 
 void resolve_finding(Binaries *binaries, json_t *finding) {
     const char *call = record_text(json_object_get(finding, "call"), "name");
+    name_kernel(json_object_get(finding, "kernel"));
     resolve_stack(binaries, finding, finding_stack(finding, 0), call);
     quote_source(finding_stack(finding, 0));
     for (size_t i = 1; finding_stack(finding, i); i++)
-        resolve_related_stack(binaries, finding, finding_stack(finding, i));
+        resolve_stack(binaries, finding, finding_stack(finding, i), NULL);
 }

@@ -1,19 +1,14 @@
 #include "symbolize/call_sites.h"
 
+#include "symbolize/array.h"
 #include "symbolize/die.h"
 
 #include <stdlib.h>
 
 static bool make_room(CallSites *sites) {
-    if (sites->count < sites->capacity)
-        return true;
-    size_t capacity = sites->capacity ? 2 * sites->capacity : 16;
-    CallSite *items = realloc(sites->items, capacity * sizeof *items);
-    if (!items)
-        return false;
-    sites->items = items;
-    sites->capacity = capacity;
-    return true;
+    sites->items =
+        array_with_room(sites->items, sites->count, &sites->capacity, sizeof *sites->items);
+    return sites->count < sites->capacity;
 }
 
 static uint64_t address_of_call(const RangeTables *tables, Dwarf_Die die) {

@@ -1,5 +1,6 @@
 #include "symbolize/debug_info.h"
 
+#include "symbolize/array.h"
 #include "symbolize/debug_file.h"
 #include "symbolize/demangle.h"
 #include "symbolize/die.h"
@@ -51,15 +52,9 @@ static void open_supplement(DebugInfo *info, const ElfFile *file) {
 }
 
 static bool make_room(DebugInfo *info) {
-    if (info->unit_count < info->unit_capacity)
-        return true;
-    size_t capacity = info->unit_capacity ? 2 * info->unit_capacity : 16;
-    Unit *units = realloc(info->units, capacity * sizeof *units);
-    if (!units)
-        return false;
-    info->units = units;
-    info->unit_capacity = capacity;
-    return true;
+    info->units =
+        array_with_room(info->units, info->unit_count, &info->unit_capacity, sizeof *info->units);
+    return info->unit_count < info->unit_capacity;
 }
 
 /* .debug_aranges would be quicker, but Clang does not write it. */

@@ -1,5 +1,6 @@
 #include "symbolize/scopes.h"
 
+#include "symbolize/array.h"
 #include "symbolize/die.h"
 
 #include <stdlib.h>
@@ -14,15 +15,9 @@ typedef struct {
 } Walk;
 
 static bool make_room(Scopes *scopes) {
-    if (scopes->count < scopes->capacity)
-        return true;
-    size_t capacity = scopes->capacity ? 2 * scopes->capacity : 16;
-    Scope *items = realloc(scopes->items, capacity * sizeof *items);
-    if (!items)
-        return false;
-    scopes->items = items;
-    scopes->capacity = capacity;
-    return true;
+    scopes->items =
+        array_with_room(scopes->items, scopes->count, &scopes->capacity, sizeof *scopes->items);
+    return scopes->count < scopes->capacity;
 }
 
 /* An inlined call is kept even with no code of its own, since those inside it may have some. */

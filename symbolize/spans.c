@@ -1,19 +1,16 @@
 #include "symbolize/spans.h"
 
+#include "symbolize/array.h"
+
 #include <stdlib.h>
 
 void spans_add(Spans *spans, uint64_t start, uint64_t end, uint64_t value) {
     if (start >= end)
         return;
-    if (spans->count == spans->capacity) {
-        size_t capacity = spans->capacity ? 2 * spans->capacity : 8;
-        Span *items = realloc(spans->items, capacity * sizeof *items);
-        if (!items)
-            return;
-        spans->items = items;
-        spans->capacity = capacity;
-    }
-    spans->items[spans->count++] = (Span){.start = start, .end = end, .value = value};
+    spans->items =
+        array_with_room(spans->items, spans->count, &spans->capacity, sizeof *spans->items);
+    if (spans->count < spans->capacity)
+        spans->items[spans->count++] = (Span){.start = start, .end = end, .value = value};
 }
 
 /* A search walks backwards, so the span that it should prefer comes last. */
