@@ -44,7 +44,7 @@ void driver_attach(const Dynamic *library) {
     listening = false;
 }
 
-bool driver_is_loaded(void) {
+static bool driver_is_loaded(void) {
     const Module *library = module;
     return library && library->loaded;
 }

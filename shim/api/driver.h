@@ -8,8 +8,6 @@
 /* Takes the functions from a newly loaded libcuda. */
 void driver_attach(const Dynamic *library);
 
-bool driver_is_loaded(void);
-
 /* Whether this thread is inside one of these calls. */
 bool driver_call_is_ours(void);
 

@@ -94,8 +94,7 @@ static bool is_near(const Allocation *block, uint64_t distance) {
 Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Side *side) {
     Allocation below;
     Allocation above;
-    if (host_can_read(side->address) || driver_knows_pointer(side->address))
-        return NULL;
+
     uint64_t past = UINT64_MAX;
     uint64_t before = UINT64_MAX;
     if (allocation_up_to(side->address, &below) &&

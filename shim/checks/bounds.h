@@ -9,7 +9,8 @@
 Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *side,
                       const Allocation *block);
 
-/* For a side in no allocation: the block that it has most likely strayed from, if one is near. */
+/* For a side that neither the host nor the driver knows: the block that it has most likely strayed
+ * from, if one is near. */
 Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Side *side);
 
 /* For a side that is the host's stand-in for a symbol. */

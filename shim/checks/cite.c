@@ -43,6 +43,10 @@ const char *ending_words(const Allocation *block) {
     return block->fate == FATE_RESET ? "was lost with its context" : WORDS[block->kind].ended;
 }
 
+Phrase fate_clause(const Allocation *block) {
+    return block->fate == FATE_LIVE ? (Phrase){""} : phrase(" that %s", ending_words(block));
+}
+
 Finding *cite_allocation(Finding *finding, const char *parameter, const Allocation *block) {
     if (finding_cites(finding, block->serial))
         return finding;
@@ -75,8 +79,7 @@ Finding *cite_handle(Finding *finding, const char *parameter, uint64_t value,
 uint64_t cite_address_of_pointer(Finding *finding, uint64_t address) {
     Allocation meant;
     uint64_t word;
-    if (!peek(&word, address, sizeof word) || !allocation_containing(word, &meant) ||
-        meant.base != word || meant.fate != FATE_LIVE)
+    if (!peek(&word, address, sizeof word) || !allocation_live_at(word, &meant))
         return 0;
     finding_hint(finding,
                  "that is where a pointer to %s is kept; was it passed with an & too many?",

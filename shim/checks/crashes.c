@@ -27,8 +27,7 @@ static Finding *check_host_free(const Crash *crash) {
     uint64_t pointer = crash->address + CHUNK_HEADER;
     Allocation block;
     if (crash->call || crash->is_write || !module || !strstr(module->path, "/libc.so") ||
-        !allocation_containing(pointer, &block) || block.base != pointer ||
-        block.fate != FATE_LIVE || block.kind == MEMORY_REGISTERED)
+        !allocation_live_at(pointer, &block) || block.kind == MEMORY_REGISTERED)
         return NULL;
     Finding *finding = finding_new("mismatched-free", PROVEN, "free or delete is given %s",
                                    allocation_words(&block).text);
@@ -45,10 +44,9 @@ static Finding *check_known_memory(const Crash *crash) {
     /* The program's own guard page may lie where CUDA's memory once did. */
     if (block.fate >= FATE_FREED ? crash->has_handler && crash->is_mapped : !on_device)
         return NULL;
-    Phrase fate = block.fate == FATE_LIVE ? (Phrase){""} : phrase(" that %s", ending_words(&block));
     Finding *finding = finding_new("host-access", PROVEN, "host code %s byte %s of %s%s",
                                    verb_of(crash), grouped(crash->address - block.base).text,
-                                   allocation_words(&block).text, fate.text);
+                                   allocation_words(&block).text, fate_clause(&block).text);
     if (on_device)
         finding_hint(finding, "only the GPU can follow a device pointer; copy the data with "
                               "cudaMemcpy, or allocate it with cudaMallocManaged");

@@ -9,18 +9,23 @@ enum {
     SENTENCE_LIMIT = 640
 };
 
+__attribute__((format(printf, 2, 0))) static void add_sentence(Text *text, const char *format,
+                                                               va_list arguments) {
+    char sentence[SENTENCE_LIMIT];
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    text_add(text, sentence);
+}
+
 Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
     Finding *finding = heap_allocate(sizeof *finding);
     if (!finding)
         return NULL;
-    char message[SENTENCE_LIMIT];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    add_sentence(&finding->message, format, arguments);
     va_end(arguments);
     finding->id = id;
     finding->certainty = certainty;
-    text_add(&finding->message, message);
     return finding;
 }
 
@@ -35,12 +40,10 @@ void finding_release(Finding *finding) {
 Finding *finding_hint(Finding *finding, const char *format, ...) {
     if (!finding)
         return NULL;
-    char hint[SENTENCE_LIMIT];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(hint, sizeof hint, format, arguments);
+    add_sentence(&finding->hint, format, arguments);
     va_end(arguments);
-    text_add(&finding->hint, hint);
     return finding;
 }
 

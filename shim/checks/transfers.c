@@ -92,6 +92,9 @@ static Finding *explain_unknown(const Call *call, const Transfer *transfer, cons
     bool is_host = host_can_read(side->address);
     if (driver_knows_pointer(side->address) || (is_host && side->claim != CLAIM_DEVICE))
         return NULL;
+    Finding *near_miss = is_host ? NULL : explain_near_miss(call, transfer, side);
+    if (near_miss)
+        return near_miss;
     if (!is_host && address_is_in_failed_allocation(side->address))
         return check_null_pointer(call, side);
     Finding *finding =
@@ -116,8 +119,7 @@ static Finding *check_side(Call *call, const Transfer *transfer, const Side *sid
     if (!allocation_containing(side->address, &block)) {
         if (!call->returned || call->status != STATUS_INVALID_VALUE)
             return NULL;
-        Finding *finding = explain_near_miss(call, transfer, side);
-        return finding ? finding : explain_unknown(call, transfer, side);
+        return explain_unknown(call, transfer, side);
     }
     if (block.fate != FATE_LIVE)
         return check_ended(call, side, &block);

@@ -10,20 +10,16 @@ enum {
     OUT_OF_MEMORY_PATIENCE_MS = 2000
 };
 
-static bool is_held(uint64_t address, Allocation *block) {
-    return allocation_containing(address, block) && block->fate == FATE_QUARANTINED;
-}
-
 /* CUDA refuses memory that it has freed, and does not know that a held block counts as such. Freed
  * pinned memory would pass for ordinary host memory. */
 static bool uses_held_block(const Call *call) {
     Allocation block;
     if (call->operation->kind == OP_FREE)
-        return is_held(call_get(call, ROLE_POINTER), &block);
+        return quarantine_holds(call_get(call, ROLE_POINTER), &block);
     Transfer transfer;
     for (size_t index = 0; transfer_read(call, index, &transfer); index++)
         for (const Side *side = transfer.sides; side < transfer.sides + 2; side++)
-            if (side->present && is_held(side->address, &block) &&
+            if (side->present && quarantine_holds(side->address, &block) &&
                 (block.kind != MEMORY_PINNED || side->claim == CLAIM_DEVICE))
                 return true;
     return false;

@@ -146,10 +146,13 @@ bool quarantine_take(const Call *call) {
     return taken;
 }
 
+bool quarantine_holds(uint64_t address, Allocation *block) {
+    return allocation_containing(address, block) && block->fate == FATE_QUARANTINED;
+}
+
 void quarantine_release(uint64_t address) {
     Allocation block;
-    if (allocation_containing(address, &block) && block.fate == FATE_QUARANTINED && !abandoned &&
-        begin_waiting()) {
+    if (quarantine_holds(address, &block) && !abandoned && begin_waiting()) {
         release(&block);
         end_waiting();
     }

@@ -3,11 +3,13 @@
 #ifndef CUDACHECK_SHIM_DEVICE_QUARANTINE_H
 #define CUDACHECK_SHIM_DEVICE_QUARANTINE_H
 
-#include "shim/api/call.h"
+#include "shim/state/allocations.h"
 
 /* Takes the place of a free that has been recorded, and waits for the device as it would have.
  * False when the free has to be forwarded. */
 bool quarantine_take(const Call *call);
+
+bool quarantine_holds(uint64_t address, Allocation *block);
 
 /* Really frees the held block at `address`, if any, so that CUDA answers as it would have. */
 void quarantine_release(uint64_t address);

@@ -16,8 +16,7 @@
 
 enum {
     PATIENCE_MS = 120000,
-    FAILURE_LIMIT = 3,
-    HIGH_DESCRIPTOR = 700
+    FAILURE_LIMIT = 3
 };
 
 static int channel = -1;

@@ -23,11 +23,10 @@ static bool is_usable(void) {
 static Finding *description_of(uint64_t address, const Allocation *block) {
     if (!block)
         return finding_new("pointer", PROVEN, "0x%" PRIx64 " is in no known allocation", address);
-    Phrase fate = block->fate == FATE_LIVE ? (Phrase){""} : phrase(" that %s", ending_words(block));
     Finding *finding =
         finding_new("pointer", PROVEN, "0x%" PRIx64 " is byte %s of %s%s, on device %d", address,
-                    grouped(address - block->base).text, allocation_words(block).text, fate.text,
-                    block->device);
+                    grouped(address - block->base).text, allocation_words(block).text,
+                    fate_clause(block).text, block->device);
     return cite_allocation(finding, NULL, block);
 }
 

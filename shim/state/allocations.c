@@ -102,6 +102,10 @@ bool allocation_containing(uint64_t address, Allocation *found) {
     return copy_and_unlock(overlapping(address, address), found);
 }
 
+bool allocation_live_at(uint64_t base, Allocation *found) {
+    return allocation_containing(base, found) && found->base == base && found->fate == FATE_LIVE;
+}
+
 bool allocation_up_to(uint64_t address, Allocation *found) {
     lock_take(LOCK_ALLOCATIONS);
     return copy_and_unlock((Entry *)tree_at_or_before(root, address), found);

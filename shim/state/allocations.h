@@ -45,6 +45,9 @@ void allocations_add(const Allocation *allocation);
 
 bool allocation_containing(uint64_t address, Allocation *found);
 
+/* The live block that starts exactly at `base`. */
+bool allocation_live_at(uint64_t base, Allocation *found);
+
 /* The last block that starts at or before `address`. */
 bool allocation_up_to(uint64_t address, Allocation *found);
 

@@ -16,8 +16,8 @@ static void add(Call *call, Allocation allocation) {
 /* The runtime asks for a symbol's address again and again. */
 static bool is_known_symbol(const Allocation *symbol) {
     Allocation known;
-    return allocation_containing(symbol->base, &known) && known.kind == MEMORY_SYMBOL &&
-           known.fate == FATE_LIVE && known.base == symbol->base && known.size == symbol->size;
+    return allocation_live_at(symbol->base, &known) && known.kind == MEMORY_SYMBOL &&
+           known.size == symbol->size;
 }
 
 static void add_symbol(Call *call, Allocation symbol) {
@@ -51,7 +51,7 @@ void record_allocation(Call *call) {
 
 static void end_block_at(Call *call, uint64_t base) {
     Allocation block;
-    if (allocation_containing(base, &block) && block.base == base && block.fate == FATE_LIVE &&
+    if (allocation_live_at(base, &block) &&
         allocation_change_fate(&block, FATE_FREED, call_stack(call)))
         call->freed_serial = block.serial;
 }
