@@ -29,3 +29,18 @@ def build_folder():
 @pytest.fixture(scope="session")
 def deps_folder():
     return Path(os.environ.get("TEST_DEPS_DIR", ROOT / ".deps")).resolve()
+
+
+def in_build_or_package(build_folder, subfolder, name):
+    packaged = build_folder / subfolder / name
+    return packaged if packaged.exists() else build_folder / name
+
+
+@pytest.fixture(scope="session")
+def library(build_folder):
+    return in_build_or_package(build_folder, "lib", "libcudacheck.so")
+
+
+@pytest.fixture(scope="session")
+def command(build_folder):
+    return in_build_or_package(build_folder, "bin", "cudacheck")

@@ -8,12 +8,6 @@ from cli_tools import PATIENCE, PROGRAMS, compile_c, read_reply, request, tool
 
 
 @pytest.fixture(scope="session")
-def command(build_folder):
-    packaged = build_folder / "bin/cudacheck"
-    return packaged if packaged.exists() else build_folder / "cudacheck"
-
-
-@pytest.fixture(scope="session")
 def ask(command):
     """Sends findings, or lines of bytes, to one helper, and returns its replies."""
 

@@ -11,21 +11,6 @@ from e2e_build import ON_GPU, Builder, Toolkit  # noqa: E402
 from e2e_run import Runner  # noqa: E402
 
 
-def in_build_or_package(build_folder, subfolder, name):
-    packaged = build_folder / subfolder / name
-    return packaged if packaged.exists() else build_folder / name
-
-
-@pytest.fixture(scope="session")
-def library(build_folder):
-    return in_build_or_package(build_folder, "lib", "libcudacheck.so")
-
-
-@pytest.fixture(scope="session")
-def command(build_folder):
-    return in_build_or_package(build_folder, "bin", "cudacheck")
-
-
 @pytest.fixture(scope="session")
 def toolkit():
     return Toolkit()
