@@ -12,6 +12,20 @@ enum {
     OPTION_UNSET = -1
 };
 enum {
+    MODE_FAST,
+    MODE_GUARD
+};
+enum {
+    FENCE_AFTER,
+    FENCE_BEFORE,
+    FENCE_TIGHT
+};
+enum {
+    DUMP_AUTO,
+    DUMP_ON,
+    DUMP_OFF
+};
+enum {
     ON_ERROR_CONTINUE,
     ON_ERROR_EXIT,
     ON_ERROR_ABORT,

@@ -2,6 +2,9 @@
  * The includer defines OPTION_BOOLEAN, OPTION_NUMBER, OPTION_CHOICE and OPTION_PATH. */
 
 /* (field, NAME, choices in the order of their enum with the default first, help) */
+OPTION_CHOICE(mode, "MODE", "fast|guard", "guard ends each allocation at an unmapped page")
+OPTION_CHOICE(fence, "FENCE", "after|before|tight",
+              "where guard puts that page; tight gives up 256-byte alignment")
 OPTION_CHOICE(on_error, "ON_ERROR", "continue|exit|abort|trap|wait",
               "what to do after an error is reported; wait pauses for a debugger")
 /* (field, NAME, lowest, highest, help); OPTION_UNSET by default */
@@ -18,5 +21,11 @@ OPTION_BOOLEAN(show_all, "SHOW_ALL", false,
                "also show, as warnings, failed calls that are normally kept quiet")
 OPTION_BOOLEAN(quarantine, "QUARANTINE", true,
                "hold small freed blocks for a while, so that their addresses are not reused")
+OPTION_BOOLEAN(redzones, "REDZONES", true, "pad device buffers, to catch writes just past them")
+OPTION_CHOICE(dump, "DUMP", "auto|on|off",
+              "read the kernel and line of a fault from a GPU core dump")
+OPTION_BOOLEAN(sync, "SYNC", false, "wait after each launch, so that a fault surfaces there")
+OPTION_NUMBER(hang_timeout, "HANG_TIMEOUT", 0, 1000000,
+              "after a call has waited this many seconds, report what the GPU is stuck in")
 OPTION_BOOLEAN(disable, "DISABLE", false, "do nothing at all")
 OPTION_BOOLEAN(help, "HELP", false, "print every option")

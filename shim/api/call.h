@@ -32,7 +32,8 @@ struct Call {
     Call *root;
     uint32_t status;
     bool returned;
-    bool reported; /* before it was forwarded */
+    bool reported;   /* before it was forwarded */
+    unsigned report; /* the number of that report */
     StackId stack;
     uint64_t freed_serial;    /* the allocation that it was recorded as freeing */
     struct Finding *finding;  /* NULL while nothing is wrong */

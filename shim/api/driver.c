@@ -30,9 +30,10 @@ typedef enum {
 static const char *const NAMES[] = {DRIVER_FUNCTIONS(AS_TEXT)};
 
 /* All of them take integers and pointers, in registers, and ignore any extra. */
-typedef uint32_t Entry(uint64_t, uint64_t, uint64_t, uint64_t);
+typedef uint32_t Entry(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
 
 static Entry *_Atomic entries[FUNCTION_COUNT];
+static Dynamic exports;
 static const Module *_Atomic module;
 static atomic_bool listening;
 static _Thread_local bool inside;
@@ -40,6 +41,7 @@ static _Thread_local bool inside;
 void driver_attach(const Dynamic *library) {
     for (int i = 0; i < FUNCTION_COUNT; i++)
         entries[i] = (Entry *)dynamic_function(library, NAMES[i]);
+    exports = *library;
     module = library->module;
     listening = false;
 }
@@ -53,14 +55,21 @@ bool driver_call_is_ours(void) {
     return inside;
 }
 
-static uint32_t invoke(Function function, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
-    Entry *entry = entries[function];
+static uint32_t enter(Entry *entry, const uint64_t *words) {
     if (!entry || !driver_is_loaded())
         return STATUS_NOT_SUPPORTED;
     inside = true;
-    uint32_t status = entry(a, b, c, d);
+    uint32_t status = entry(words[0], words[1], words[2], words[3], words[4], words[5]);
     inside = false;
     return status;
+}
+
+static uint32_t invoke(Function function, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+    return enter(entries[function], (const uint64_t[DRIVER_WORDS]){a, b, c, d});
+}
+
+uint32_t driver_call(const char *name, const uint64_t *words) {
+    return enter(driver_is_loaded() ? (Entry *)dynamic_function(&exports, name) : NULL, words);
 }
 
 /* For the functions that answer through their first parameter. */

@@ -11,6 +11,14 @@ void driver_attach(const Dynamic *library);
 /* Whether this thread is inside one of these calls. */
 bool driver_call_is_ours(void);
 
+/* Calls any function with up to six integers or pointers, which need a cast to uint64_t. The name
+ * is the exported one, such as cuMemAlloc_v2, and is looked up each time. */
+enum {
+    DRIVER_WORDS = 6
+};
+uint32_t driver_call(const char *name, const uint64_t *words);
+#define DRIVER_CALL(name, ...) driver_call(#name, (const uint64_t[DRIVER_WORDS]){__VA_ARGS__})
+
 /* Asks for the driver's log lines, once for each time that it is loaded. */
 typedef void DriverLog(void *context, int level, char *message, size_t length);
 void driver_listen(DriverLog *log);

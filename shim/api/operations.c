@@ -68,9 +68,11 @@ static const Operation OPERATIONS[] = {
     FREES("cuGraphAddMemFreeNode", GRAPH, _, _, _, _, POINTER),
 
     DOES("cuIpcGetMemHandle cuMemGetHandleForAddressRange", EXPORT, _, POINTER),
-    DOES("cuPointerGetAttribute cuMemGetAddressRange_v2", QUERY_POINTER, _, _, POINTER),
+    DOES("cuPointerGetAttribute cuPointerSetAttribute cuMemGetAddressRange_v2", QUERY_POINTER, _, _,
+         POINTER),
     DOES("cuPointerGetAttributes", QUERY_POINTER, _, _, _, POINTER),
-    DOES("cuMemHostGetDevicePointer_v2 cuMemHostGetFlags", QUERY_POINTER, _, POINTER),
+    DOES("cuMemHostGetDevicePointer_v2 cuMemHostGetFlags cuMemRetainAllocationHandle",
+         QUERY_POINTER, _, POINTER),
     DOES("cuMemGetInfo_v2", QUERY_FREE_MEMORY, _),
 
     COPIES("cuMemcpy cuMemcpyAsync cuMemcpyWithAttributesAsync", NONE, NONE, DST, SRC, SIZE),
@@ -145,6 +147,18 @@ static const Operation OPERATIONS[] = {
     DOES("__cudaLaunchKernel cudaLaunchKernel cudaLaunchCooperativeKernel", LAUNCH, ROLE_KERNEL,
          ROLE_GRID, ROLE_BLOCK, _, ROLE_SHARED),
     DOES("cuLaunchKernelEx cudaLaunchKernelExC", LAUNCH, PARAMS, ROLE_KERNEL),
+    DOES("cuGraphLaunch", LAUNCH_GRAPH, HANDLE),
+    DOES("cuStreamAddCallback cuLaunchHostFunc cuLaunchHostFunc_v2", CALLBACK, _, POINTER, PARAMS),
+
+    DOES("cuCtxSynchronize", WAIT_CONTEXT, _),
+    DOES("cuCtxSynchronize_v2", WAIT_CONTEXT, HANDLE),
+    DOES("cuStreamSynchronize", WAIT_STREAM, _),
+    DOES("cuEventSynchronize", WAIT_EVENT, HANDLE),
+
+    DOES("cuCtxEnablePeerAccess", ENABLE_PEER, HANDLE),
+    DOES("cuCtxDisablePeerAccess", DISABLE_PEER, HANDLE),
+    DOES("cuInit", INITIALIZE, _),
+    DOES("cuCoredumpSetAttribute cuCoredumpSetAttributeGlobal", DUMP_SETTING, _),
     {.kind = OP_OTHER},
 };
 

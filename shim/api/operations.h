@@ -60,6 +60,15 @@ typedef enum {
     OP_GET_FUNCTION,
     OP_REGISTER_VARIABLE,
     OP_LAUNCH,
+    OP_LAUNCH_GRAPH,
+    OP_WAIT_CONTEXT,
+    OP_WAIT_STREAM,
+    OP_WAIT_EVENT,
+    OP_ENABLE_PEER,
+    OP_DISABLE_PEER,
+    OP_INITIALIZE,
+    OP_DUMP_SETTING,
+    OP_CALLBACK,
 } OperationKind;
 
 typedef enum {

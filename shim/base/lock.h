@@ -6,9 +6,17 @@
 #include <stdbool.h>
 
 typedef enum {
+    LOCK_WATCH,
     LOCK_REPORTS,
+    LOCK_HELPER,
     LOCK_BINDINGS,
+    LOCK_FENCES,
+    LOCK_REDZONES,
     LOCK_QUARANTINE,
+    LOCK_GRAPHS,
+    LOCK_JOURNAL,
+    LOCK_PAYLOADS,
+    LOCK_PENDING,
     LOCK_HANDLES,
     LOCK_CAPTURES,
     LOCK_CODE,

@@ -38,7 +38,7 @@ static bool fails_regardless(uint32_t status) {
 static Finding *explain(Call *call) {
     if (call->status == STATUS_NO_BINARY_FOR_GPU)
         return explain_architecture(call);
-    if (call->operation->kind == OP_OTHER)
+    if (call->operation->kind == OP_OTHER || call->operation->kind == OP_LAUNCH_GRAPH)
         return explain_missing_graph(call);
     return call->operation->kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
 }

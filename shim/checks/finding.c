@@ -33,8 +33,21 @@ void finding_release(Finding *finding) {
     if (!finding)
         return;
     text_release(&finding->message);
+    text_release(&finding->details);
     text_release(&finding->hint);
+    text_release(&finding->members);
     heap_release(finding, sizeof *finding);
+}
+
+Finding *finding_detail(Finding *finding, const char *format, ...) {
+    if (!finding)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    add_sentence(&finding->details, format, arguments);
+    va_end(arguments);
+    text_add(&finding->details, "\n");
+    return finding;
 }
 
 Finding *finding_hint(Finding *finding, const char *format, ...) {

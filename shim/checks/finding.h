@@ -19,7 +19,7 @@ typedef enum {
 } Certainty;
 
 enum {
-    CITATION_LIMIT = 8
+    CITATION_LIMIT = 24
 };
 
 typedef struct {
@@ -36,7 +36,9 @@ typedef struct Finding {
     uint64_t cause;   /* findings with one nonzero cause make one report */
     uint64_t blamed;  /* an address in the block that a free failed on */
     Text message;
+    Text details; /* lines, each with its newline */
     Text hint;
+    Text members;       /* more JSON, each member with its comma before it */
     const char *kernel; /* lasting */
     Citation citations[CITATION_LIMIT];
     size_t citation_count;
@@ -45,7 +47,8 @@ typedef struct Finding {
 PRINTF_LIKE(3) Finding *finding_new(const char *id, Certainty certainty, const char *format, ...);
 void finding_release(Finding *finding);
 
-/* Both return `finding`. A hint adds to what is there. */
+/* These return `finding`. A hint adds to what is there; a detail is a line of its own. */
+PRINTF_LIKE(2) Finding *finding_detail(Finding *finding, const char *format, ...);
 PRINTF_LIKE(2) Finding *finding_hint(Finding *finding, const char *format, ...);
 Finding *finding_cite(Finding *finding, uint64_t subject, StackId stack, const char *label);
 

@@ -1,6 +1,8 @@
 #include "shim/device/perform.h"
 
 #include "shim/api/transfer.h"
+#include "shim/base/settings.h"
+#include "shim/device/guard.h"
 #include "shim/device/quarantine.h"
 #include "shim/state/allocations.h"
 #include "shim/state/record.h"
@@ -27,13 +29,17 @@ static bool uses_held_block(const Call *call) {
 
 /* Asking again after memory has been freed is harmless for these. */
 static bool can_be_retried(OperationKind kind) {
-    return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH;
+    return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH ||
+           kind == OP_LAUNCH_GRAPH;
 }
 
-static uint32_t perform_in_driver(const Call *call, Forward *forward) {
+static uint32_t perform_in_driver(Call *call, Forward *forward) {
     OperationKind kind = call->operation->kind;
     if (call->finding && uses_held_block(call))
         return STATUS_INVALID_VALUE;
+    uint32_t status;
+    if (settings()->mode == MODE_GUARD && guard_perform(call, forward, &status))
+        return status;
     if (kind == OP_FREE && quarantine_take(call))
         return STATUS_SUCCESS;
     if (kind == OP_QUERY_POINTER || kind == OP_EXPORT)

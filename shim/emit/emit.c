@@ -1,17 +1,18 @@
 #include "shim/emit/emit.h"
 
+#include "shim/base/json.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/base/settings.h"
-#include "shim/emit/helper.h"
-#include "shim/emit/json.h"
 #include "shim/emit/output.h"
 #include "shim/emit/raw.h"
+#include "shim/helper/channel.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
-static bool summary_printed;
+static bool summary_printed, complained;
 
 /* A thread that was cancelled in a write would take the lock with it. */
 static int enter(void) {
@@ -26,9 +27,22 @@ static void leave(int cancel_state) {
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-static Rendering render(const Report *report, int format) {
+static void complain_of_helper(int error) {
+    const char *cause =
+        error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin" : strerror(error);
+    if (!complained)
+        output_record("notice",
+                      phrase("the cudacheck command cannot give source lines (%s); `cudacheck "
+                             "symbolize` can add them to a saved log",
+                             cause)
+                          .text,
+                      "");
+    complained = true;
+}
+
+static Reply render(const Report *report, int format) {
     bool is_json = format == FORMAT_JSON;
-    Rendering rendering = {0};
+    Reply rendering;
     Text request = {0};
     raw_json(&request, report);
     size_t record_size = request.length;
@@ -36,7 +50,10 @@ static Rendering render(const Report *report, int format) {
                 output_wants_color() ? "true" : "false");
     json_string(&request, "directory", settings_directory());
     text_add(&request, "}}\n");
-    if (!helper_render(&request, &rendering)) {
+    int error = helper_ask(&request, &rendering);
+    if (error)
+        complain_of_helper(error);
+    if (error || !rendering.text.length) {
         text_release(&rendering.text);
         rendering.fingerprint = 0;
         if (!is_json) {
@@ -59,7 +76,7 @@ static uint64_t kind_of(const Report *report) {
 
 /* An unrolled loop has many stacks for one line, which only the helper can tell. */
 static Tally *print_unless_known(const Report *report, Emitted *emitted) {
-    Rendering rendering = render(report, settings()->format);
+    Reply rendering = render(report, settings()->format);
     uint64_t key = rendering.fingerprint ? hash_mix(~kind_of(report), rendering.fingerprint) : 0;
     Tally *tally = tally_find(key);
     if (!tally) {
@@ -68,8 +85,7 @@ static Tally *print_unless_known(const Report *report, Emitted *emitted) {
         tally_file_under(tally, key);
         emitted->is_new_error = report->finding->severity == SEVERITY_ERROR;
     }
-    text_release(&rendering.text);
-    text_release(&rendering.location);
+    reply_release(&rendering);
     return tally;
 }
 
@@ -103,10 +119,9 @@ Emitted emit_finding(const Finding *finding, const Call *call, StackId stack) {
     if (report.number) {
         emitted = count_and_print(&report);
     } else {
-        Rendering rendering = render(&report, settings()->format);
+        Reply rendering = render(&report, settings()->format);
         output_write(rendering.text.data, rendering.text.length);
-        text_release(&rendering.text);
-        text_release(&rendering.location);
+        reply_release(&rendering);
     }
     leave(cancel_state);
     return emitted;
@@ -115,7 +130,7 @@ Emitted emit_finding(const Finding *finding, const Call *call, StackId stack) {
 Text emit_location(const Finding *finding, StackId stack) {
     int cancel_state = enter();
     /* Text would use up the helper's one piece of advice about -g. */
-    Rendering rendering = render(&(Report){.finding = finding, .stack = stack}, FORMAT_JSON);
+    Reply rendering = render(&(Report){.finding = finding, .stack = stack}, FORMAT_JSON);
     leave(cancel_state);
     text_release(&rendering.text);
     return rendering.location;

@@ -1,7 +1,7 @@
 #include "shim/emit/output.h"
 
+#include "shim/base/json.h"
 #include "shim/base/settings.h"
-#include "shim/emit/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

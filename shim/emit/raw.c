@@ -1,30 +1,56 @@
 #include "shim/emit/raw.h"
 
 #include "shim/api/arguments.h"
-#include "shim/emit/json.h"
+#include "shim/base/json.h"
 #include "shim/state/stacks.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *const SEVERITIES[] = {"error", "warning", "note"};
 
+enum {
+    REPORT_MODULE_LIMIT = 512
+};
+
 typedef struct {
-    const Module *items[(1 + CITATION_LIMIT) * STACK_DEPTH_LIMIT];
+    const Module *items[REPORT_MODULE_LIMIT];
     size_t count;
 } ModuleList;
 
+/* REPORT_MODULE_LIMIT when the list is full. */
 static size_t index_in(ModuleList *list, const Module *module) {
     size_t index = 0;
     while (index < list->count && list->items[index] != module)
         index++;
-    if (index == list->count)
+    if (index == list->count && index < REPORT_MODULE_LIMIT)
         list->items[list->count++] = module;
     return index;
 }
 
 static const char *reason_of(const Call *call) {
     return call && call->status != STATUS_SUCCESS ? call->reason : "";
+}
+
+/* Start with `*cursor` 0. */
+static bool next_detail(const Finding *finding, size_t *cursor, Text *line) {
+    const char *start = text_string(&finding->details) + *cursor;
+    const char *end = strchr(start, '\n');
+    text_release(line);
+    if (!end)
+        return false;
+    text_add_bytes(line, start, (size_t)(end - start));
+    *cursor += (size_t)(end - start) + 1;
+    return true;
+}
+
+static void details_json(Text *json, const Finding *finding) {
+    Text line = {0};
+    text_add(json, ",\"details\":[");
+    for (size_t cursor = 0; next_detail(finding, &cursor, &line);)
+        json_string(json, NULL, text_string(&line));
+    text_add(json, "]");
 }
 
 static void stack_json(Text *json, StackId stack, ModuleList *modules) {
@@ -34,8 +60,9 @@ static void stack_json(Text *json, StackId stack, ModuleList *modules) {
     for (size_t index = 0; stack_frame(stack, index, &frame); index++) {
         json_separate(json);
         text_add(json, "{");
-        if (frame.module)
-            text_format(json, "\"module\":%zu,", index_in(modules, frame.module));
+        size_t number = frame.module ? index_in(modules, frame.module) : REPORT_MODULE_LIMIT;
+        if (number < REPORT_MODULE_LIMIT)
+            text_format(json, "\"module\":%zu,", number);
         text_format(json, "\"offset\":\"0x%" PRIx64 "\"}", frame.offset);
     }
     text_add(json, "]");
@@ -98,6 +125,10 @@ void raw_json(Text *json, const Report *report) {
     }
     if (reason_of(report->call)[0])
         json_string(json, "reason", reason_of(report->call));
+    if (finding->details.length)
+        details_json(json, finding);
+    if (!finding->members.failed)
+        text_add(json, text_string(&finding->members));
     stack_json(json, report->stack, &modules);
     text_add(json, ",\"related\":[");
     for (size_t i = 0; i < finding->citation_count; i++) {
@@ -159,6 +190,9 @@ void raw_text(Text *text, const Report *report) {
     add_line(text, "  kernel: ", finding->kernel, "");
     add_line(text, "  driver: ", reason_of(report->call), "");
     stack_text(text, report->stack);
+    Text line = {0};
+    for (size_t cursor = 0; next_detail(finding, &cursor, &line);)
+        add_line(text, "  ", line.data, "");
     for (size_t i = 0; i < finding->citation_count; i++) {
         add_line(text, "  ", finding->citations[i].label.text, ":");
         stack_text(text, finding->citations[i].stack);

@@ -6,6 +6,7 @@
 #include "shim/base/self.h"
 #include "shim/base/settings.h"
 #include "shim/checks/leaks.h"
+#include "shim/checks/pending.h"
 #include "shim/emit/debugger.h"
 #include "shim/emit/emit.h"
 #include "shim/state/allocations.h"
@@ -57,6 +58,9 @@ static void become_child(void) {
     calls = 0;
     inherited_serial = allocations_last_serial();
     emit_start_afresh();
+    StackId stack;
+    for (Finding *inherited; (inherited = pending_take(&stack));)
+        finding_release(inherited);
 }
 
 /* The loader runs one initializer at a time, and the first call comes from one. */
@@ -138,6 +142,20 @@ void run_after_error(void) {
     }
 }
 
+void run_report_pending(void) {
+    StackId stack;
+    for (Finding *finding; (finding = pending_take(&stack));) {
+        Emitted emitted = {0};
+        if (finding->id)
+            emitted = emit_finding(finding, NULL, stack);
+        else
+            emit_notice(text_string(&finding->message));
+        finding_release(finding);
+        if (emitted.is_new_error)
+            run_after_error();
+    }
+}
+
 static void report_leak(const Finding *finding, StackId site) {
     leak_reported |= emit_finding(finding, NULL, site).is_new_error;
 }
@@ -146,6 +164,7 @@ int run_finish(int status, bool orderly) {
     if (!run_owns_process() || lock_held_here())
         return status;
     if (!atomic_exchange(&finished, true)) {
+        run_report_pending();
         /* After a fault, every free fails. */
         if (orderly && settings()->leaks && !contexts_have_faulted())
             check_leaks(inherited_serial, report_leak);

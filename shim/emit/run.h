@@ -19,6 +19,9 @@ void run_note_stripped_runtime(const char *path);
 /* Does what ON_ERROR asks, and may not return. */
 void run_after_error(void);
 
+/* Prints the findings of pending.h, and may not return. */
+void run_report_pending(void);
+
 /* Prints what is due at the end, and returns the status to exit with. Leaks are looked for only in
  * an `orderly` exit, after the program's destructors. */
 int run_finish(int status, bool orderly);

@@ -1,9 +1,9 @@
 #include "shim/emit/tally.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/json.h"
 #include "shim/base/map.h"
 #include "shim/base/names.h"
-#include "shim/emit/json.h"
 #include "shim/emit/output.h"
 
 #include <inttypes.h>

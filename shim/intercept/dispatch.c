@@ -13,6 +13,7 @@
 #include "shim/intercept/lookups.h"
 #include "shim/intercept/segv.h"
 #include "shim/intercept/x86_64.h"
+#include "shim/state/alerts.h"
 #include "shim/state/handles.h"
 #include "shim/state/stacks.h"
 
@@ -71,7 +72,9 @@ static Emitted report(Call *call, Finding *finding) {
 static void report_ahead(Call *call, Finding *finding) {
     cite_arguments(finding, call->root);
     call->root->reported = true;
-    if (!report(call, finding).is_new_error)
+    Emitted emitted = report(call, finding);
+    call->root->report = emitted.number;
+    if (!emitted.is_new_error)
         return;
     Call *suspended = dispatch_suspend();
     run_after_error();
@@ -119,6 +122,8 @@ static uint32_t finish(Call *call, Call *outer) {
     int final_errno = program_errno;
     if (!outer && (call->status != STATUS_SUCCESS || call->finding))
         conclude(call);
+    if (!outer && alert_is_raised(ALERT_PENDING))
+        run_report_pending();
     errno = final_errno;
     return call->status;
 }
@@ -189,6 +194,7 @@ __attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registe
     call.root = outer ? outer->root : &call;
     call.status = STATUS_SUCCESS;
     call.returned = call.reported = false;
+    call.report = 0;
     call.stack = 0;
     call.freed_serial = 0;
     call.finding = NULL;
@@ -200,7 +206,7 @@ __attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registe
         prepare_routine(&call);
     innermost = &call;
     call.status = (uint32_t)forward_words(call.real, binding->stack_words, registers, return_slot);
-    if (call.status != STATUS_SUCCESS || call.finding)
+    if (call.status != STATUS_SUCCESS || call.finding || alerts_any())
         return finish_routine(&call, outer);
     innermost = outer;
     return STATUS_SUCCESS;

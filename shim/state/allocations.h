@@ -24,6 +24,7 @@ enum {
     MARK_EXPORTED = 1, /* another process or a device may hold it */
     MARK_BLAMED = 2,   /* the program tried to free it, so it is no leak */
     MARK_OVERLAID = 4, /* it displaced a live block, which may still be in use */
+    MARK_FENCED = 8,   /* the library mapped it, in place of the driver's allocation */
 };
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Any bytes become a valid JSON string that a terminal does not act on. */
-#include "shim/emit/json.h"
+#include "shim/base/json.h"
 #include "tests/unit/unit.h"
 
 static const struct {

@@ -1,4 +1,4 @@
-#include "shim/emit/json.h"
+#include "shim/base/json.h"
 
 #include "common/printable.h"
 #include "common/version.h"
@@ -14,7 +14,8 @@ void json_separate(Text *json) {
 
 void json_key(Text *json, const char *key) {
     json_separate(json);
-    text_format(json, "\"%s\":", key);
+    if (key)
+        text_format(json, "\"%s\":", key);
 }
 
 bool json_string(Text *json, const char *key, const char *string) {

@@ -1,7 +1,7 @@
 /* Starts a process that the program cannot notice: no SIGCHLD, no child for wait to return, no fork
  * handlers, and no copy of the address space. */
-#ifndef CUDACHECK_SHIM_EMIT_SPAWN_H
-#define CUDACHECK_SHIM_EMIT_SPAWN_H
+#ifndef CUDACHECK_SHIM_HELPER_SPAWN_H
+#define CUDACHECK_SHIM_HELPER_SPAWN_H
 
 /* Runs `arguments[0]` with `channel`, a descriptor above 2, as its standard input and output, and
  * without LD_PRELOAD. Returns 0 or an errno. */

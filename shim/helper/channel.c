@@ -1,12 +1,13 @@
-#include "shim/emit/helper.h"
+#include "shim/helper/channel.h"
 
 #include "shim/base/descriptors.h"
+#include "shim/base/lock.h"
 #include "shim/base/self.h"
-#include "shim/emit/output.h"
-#include "shim/emit/spawn.h"
+#include "shim/helper/spawn.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -21,7 +22,7 @@ enum {
 
 static int channel = -1;
 static ino_t channel_inode;
-static int failures;
+static int failures, last_error;
 
 /* The program may have closed the descriptor, and opened a file of its own there. */
 static bool is_connected(void) {
@@ -83,7 +84,7 @@ static int send_whole(const Text *request) {
 }
 
 /* The reply is the line "FINGERPRINT LOCATION_BYTES TEXT_BYTES", then those bytes. */
-static bool parse_reply(const Text *reply, Rendering *rendering) {
+static bool parse_reply(const Text *reply, Reply *parsed) {
     const char *body = reply->data ? strchr(reply->data, '\n') : NULL;
     if (!body++)
         return false;
@@ -94,16 +95,16 @@ static bool parse_reply(const Text *reply, Rendering *rendering) {
     size_t received = reply->length - (size_t)(body - reply->data);
     if (received < location_size || received - location_size < text_size)
         return false;
-    rendering->fingerprint = fingerprint;
-    text_add_bytes(&rendering->location, body, location_size);
-    text_add_bytes(&rendering->text, body + location_size, text_size);
+    parsed->fingerprint = fingerprint;
+    text_add_bytes(&parsed->location, body, location_size);
+    text_add_bytes(&parsed->text, body + location_size, text_size);
     return true;
 }
 
-static int receive(Rendering *rendering) {
+static int receive(Reply *parsed) {
     Text reply = {0};
     int error = 0;
-    while (!error && !parse_reply(&reply, rendering)) {
+    while (!error && !parse_reply(&reply, parsed)) {
         char piece[2048];
         ssize_t size = recv(channel, piece, sizeof piece, MSG_DONTWAIT);
         if (size > 0)
@@ -119,31 +120,35 @@ static int receive(Rendering *rendering) {
     return error;
 }
 
-static void complain(int error) {
-    const char *cause =
-        error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin" : strerror(error);
-    output_record("notice",
-                  phrase("the cudacheck command cannot give source lines (%s); `cudacheck "
-                         "symbolize` can add them to a saved log",
-                         cause)
-                      .text,
-                  "");
-}
-
-bool helper_render(const Text *request, Rendering *rendering) {
-    if (failures >= FAILURE_LIMIT || request->failed)
-        return false;
+static int exchange(const Text *request, Reply *reply) {
+    if (failures >= FAILURE_LIMIT)
+        return last_error;
     int error = is_connected() ? 0 : start();
     if (!error)
         error = send_whole(request);
     if (!error)
-        error = receive(rendering);
+        error = receive(reply);
     if (!error)
-        return rendering->text.length && !rendering->text.failed;
+        return reply->text.failed ? ENOMEM : 0;
     helper_forget();
-    if (failures++ == 0)
-        complain(error);
-    if (error == ETIMEDOUT)
-        failures = FAILURE_LIMIT;
-    return false;
+    failures = error == ETIMEDOUT ? FAILURE_LIMIT : failures + 1;
+    return last_error = error;
+}
+
+int helper_ask(const Text *request, Reply *reply) {
+    *reply = (Reply){0};
+    if (request->failed)
+        return ENOMEM;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    lock_take(LOCK_HELPER);
+    int error = exchange(request, reply);
+    lock_drop(LOCK_HELPER);
+    pthread_setcancelstate(cancel_state, NULL);
+    return error;
+}
+
+void reply_release(Reply *reply) {
+    text_release(&reply->location);
+    text_release(&reply->text);
 }

@@ -1,4 +1,4 @@
-#include "shim/emit/spawn.h"
+#include "shim/helper/spawn.h"
 
 #include "shim/base/heap.h"
 #include "shim/base/text.h"

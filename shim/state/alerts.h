@@ -1,0 +1,18 @@
+/* What takes every call off the short path for a while. */
+#ifndef CUDACHECK_SHIM_STATE_ALERTS_H
+#define CUDACHECK_SHIM_STATE_ALERTS_H
+
+#include <stdbool.h>
+
+typedef enum {
+    ALERT_PENDING = 1, /* findings wait to be printed */
+    ALERT_FAULT = 2,   /* the driver may be hiding a fault */
+    ALERT_WAITS = 4,   /* calls are timed */
+} Alert;
+
+void alert_raise(Alert alert);
+void alert_clear(Alert alert);
+bool alert_is_raised(Alert alert);
+bool alerts_any(void);
+
+#endif
