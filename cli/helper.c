@@ -14,6 +14,7 @@
 #include "report/render.h"
 #include "report/resolve.h"
 #include "report/schema.h"
+#include "report/signature.h"
 #include "report/text.h"
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     uint64_t fingerprint;
+    FILE *out;   /* writes to `bytes` */
     char *bytes; /* the location, then the report */
     size_t size;
     size_t location_size;
@@ -77,11 +79,12 @@ static bool follow_program(const char *directory) {
 }
 
 static bool compose(Helper *helper, json_t *finding, const json_t *style, Reply *reply) {
-    Renderer renderer = {.out = open_memstream(&reply->bytes, &reply->size),
+    Message problem = {0};
+    if (!schema_check(finding, &problem) || !record_is_finding(finding))
+        return false;
+    Renderer renderer = {.out = reply->out,
                          .directory = record_text(style, "directory"),
                          .color = json_is_true(json_object_get(style, "color"))};
-    if (!renderer.out)
-        return false;
     follow_program(renderer.directory);
     resolve_finding(helper->binaries, finding);
     reply->fingerprint = fingerprint_of(finding);
@@ -92,17 +95,25 @@ static bool compose(Helper *helper, json_t *finding, const json_t *style, Reply 
         done &= record_write(finding, renderer.out);
     else
         write_text(helper, &renderer, finding);
-    return fclose(renderer.out) == 0 && done;
+    return done;
+}
+
+static bool serve(Helper *helper, json_t *request, Reply *reply) {
+    if (record_text(request, "parameters"))
+        return signature_write(record_text(request, "parameters"), reply->out);
+    json_t *style = json_incref(json_object_get(request, "render"));
+    json_object_del(request, "render");
+    bool done = compose(helper, request, style, reply);
+    json_decref(style);
+    return done;
 }
 
 static void answer(Helper *helper, const char *line, size_t length) {
-    json_t *finding = json_loadb(line, length, 0, NULL);
-    json_t *style = json_incref(json_object_get(finding, "render"));
-    json_object_del(finding, "render");
-    Message problem = {0};
+    json_t *request = json_loadb(line, length, 0, NULL);
     Reply reply = {0};
-    if (schema_check(finding, &problem) && record_is_finding(finding) &&
-        compose(helper, finding, style, &reply)) {
+    reply.out = open_memstream(&reply.bytes, &reply.size);
+    bool done = reply.out && serve(helper, request, &reply);
+    if (reply.out && fclose(reply.out) == 0 && done) {
         printf("%016" PRIx64 " %zu %zu\n", reply.fingerprint, reply.location_size,
                reply.size - reply.location_size);
         fwrite(reply.bytes, 1, reply.size, stdout);
@@ -110,8 +121,7 @@ static void answer(Helper *helper, const char *line, size_t length) {
         puts("0000000000000000 0 0");
     }
     free(reply.bytes);
-    json_decref(style);
-    json_decref(finding);
+    json_decref(request);
 }
 
 int helper_main(void) {

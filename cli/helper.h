@@ -5,7 +5,10 @@
  * The reply on standard output is the line
  *     FINGERPRINT LOCATION_BYTES TEXT_BYTES
  * in 16 hex digits and two decimals, then the location of frame #0, then the report, which ends in
- * a newline. A request that cannot be served gets three zeros. The helper ends with its input. */
+ * a newline. A request that cannot be served gets three zeros. The helper ends with its input.
+ *
+ * Other requests get only text, with no fingerprint or location:
+ *     {"parameters": a kernel's symbol}    see report/signature.h */
 #ifndef CUDACHECK_CLI_HELPER_H
 #define CUDACHECK_CLI_HELPER_H
 

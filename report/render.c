@@ -157,6 +157,14 @@ void render_stack(const Renderer *renderer, const json_t *finding, const json_t 
     }
 }
 
+static void render_details(FILE *out, const json_t *details) {
+    for (size_t i = 0; i < json_array_size(details); i++) {
+        fputs("  ", out);
+        text_write(out, json_string_value(json_array_get(details, i)));
+        fputc('\n', out);
+    }
+}
+
 void render_record(const Renderer *renderer, const json_t *record) {
     render_headline(renderer, record);
     if (!record_is_finding(record))
@@ -165,6 +173,7 @@ void render_record(const Renderer *renderer, const json_t *record) {
     render_detail(renderer, BOLD, "kernel", record_text(json_object_get(record, "kernel"), "name"));
     render_detail(renderer, BOLD, "driver", record_text(record, "reason"));
     render_stack(renderer, record, finding_stack(record, 0));
+    render_details(renderer->out, json_object_get(record, "details"));
     const json_t *related = json_object_get(record, "related");
     for (size_t i = 0; i < json_array_size(related); i++) {
         fputs("  ", renderer->out);

@@ -9,7 +9,8 @@ typedef enum {
     HEX,
     INTEGER,
     OBJECT,
-    LIST
+    LIST,
+    LINES
 } Kind;
 typedef enum {
     OPTIONAL,
@@ -50,11 +51,17 @@ static const Member MODULE[] = {
     {0},
 };
 static const Member FINDING[] = {
-    {"severity", TEXT, REQUIRED, NULL},   {"id", TEXT, REQUIRED, NULL},
-    {"call", OBJECT, OPTIONAL, CALL},     {"kernel", OBJECT, OPTIONAL, KERNEL},
-    {"reason", TEXT, OPTIONAL, NULL},     {"stack", LIST, REQUIRED, FRAME},
-    {"related", LIST, OPTIONAL, RELATED}, {"hint", TEXT, OPTIONAL, NULL},
-    {"modules", LIST, OPTIONAL, MODULE},  {0},
+    {"severity", TEXT, REQUIRED, NULL},
+    {"id", TEXT, REQUIRED, NULL},
+    {"call", OBJECT, OPTIONAL, CALL},
+    {"kernel", OBJECT, OPTIONAL, KERNEL},
+    {"reason", TEXT, OPTIONAL, NULL},
+    {"stack", LIST, REQUIRED, FRAME},
+    {"related", LIST, OPTIONAL, RELATED},
+    {"hint", TEXT, OPTIONAL, NULL},
+    {"modules", LIST, OPTIONAL, MODULE},
+    {"details", LINES, OPTIONAL, NULL},
+    {0},
 };
 static const Member RECORD[] = {
     {"version", INTEGER, REQUIRED, NULL},
@@ -70,6 +77,7 @@ static const char *const EXPECTED[] = {
     [INTEGER] = "must be a whole number",
     [OBJECT] = "must be an object",
     [LIST] = "must be a list of objects",
+    [LINES] = "must be a list of texts",
 };
 
 static bool reject(const char *name, const char *reason, Message *problem) {
@@ -80,9 +88,9 @@ static bool reject(const char *name, const char *reason, Message *problem) {
     return false;
 }
 
-static bool is_list_of_objects(const json_t *value) {
+static bool is_list_of(const json_t *value, json_type type) {
     for (size_t i = 0; i < json_array_size(value); i++) {
-        if (!json_is_object(json_array_get(value, i)))
+        if (json_typeof(json_array_get(value, i)) != type)
             return false;
     }
     return json_is_array(value);
@@ -99,7 +107,9 @@ static bool has_kind(const json_t *value, Kind kind) {
     case OBJECT:
         return json_is_object(value);
     case LIST:
-        return is_list_of_objects(value);
+        return is_list_of(value, JSON_OBJECT);
+    case LINES:
+        return is_list_of(value, JSON_STRING);
     }
     return false;
 }

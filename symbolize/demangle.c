@@ -15,12 +15,10 @@ static void erase(char *start, const char *end) {
     memmove(start, end, strlen(end) + 1);
 }
 
-/* Just past the bracket that closes the one at `open`, or NULL. Between round brackets, < and >
- * may be operators. */
-static char *skip_brackets(char *open) {
+size_t bracketed_length(const char *open) {
     size_t angles = 0;
     size_t others = 0;
-    for (char *at = open; *at; at++) {
+    for (const char *at = open; *at; at++) {
         if (strchr("({[", *at))
             others++;
         else if (others && strchr(")}]", *at))
@@ -30,9 +28,14 @@ static char *skip_brackets(char *open) {
         else if (!others && *at == '>')
             angles--;
         if (!angles && !others)
-            return at + 1;
+            return (size_t)(at + 1 - open);
     }
-    return NULL;
+    return 0;
+}
+
+static char *skip_brackets(char *open) {
+    size_t length = bracketed_length(open);
+    return length ? open + length : NULL;
 }
 
 static bool is_word_character(char c) {
@@ -75,7 +78,18 @@ bool is_mangled(const char *symbol) {
     return starts_with(symbol, "_Z");
 }
 
+const char *without_static_prefix(const char *symbol) {
+    static const char prefix[] = "__nv_static_";
+    if (!starts_with(symbol, prefix))
+        return symbol;
+    char *rest;
+    size_t length = strtoul(symbol + strlen(prefix), &rest, 10);
+    bool fits = *rest == '_' && length < strlen(rest + 1) && rest[length + 1] == '_';
+    return fits && rest[length + 2] ? rest + length + 2 : symbol;
+}
+
 char *demangle(const char *symbol) {
+    symbol = without_static_prefix(symbol);
     /* Without this test, a C function named "f" would be read as the type float. */
     if (!is_mangled(symbol))
         return strdup(symbol);

@@ -3,8 +3,17 @@
 #define CUDACHECK_SYMBOLIZE_DEMANGLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 bool is_mangled(const char *symbol);
+
+/* With separate compilation, nvcc makes a static kernel's name unique as __nv_static_N_ID_NAME,
+ * where ID has N characters. Returns NAME, or else `symbol`. */
+const char *without_static_prefix(const char *symbol);
+
+/* In a demangled name, the length from the bracket at `open` through the one that closes it, or 0.
+ * Between round brackets, < and > may be operators. */
+size_t bracketed_length(const char *open);
 
 /* Returns a string for the caller to free: a copy of `symbol` when it is not mangled, and NULL
  * only when memory runs out. */
