@@ -16,6 +16,7 @@
 #define OPTION_CHOICE(field, name, list, help)                                                     \
     OPTION(field, OPTION_KIND_CHOICE, name, help, .choices = (list))
 #define OPTION_PATH(field, name, help) OPTION(field, OPTION_KIND_PATH, name, help, .initial = 0)
+#define OPTION_SIZES(field, name, help) OPTION(field, OPTION_KIND_SIZES, name, help, .initial = 0)
 
 static const Option table[] = {
 #include "common/options.inc"
@@ -82,6 +83,9 @@ static void add_values(const Option *option, OptionSpelling spelling, Message *l
         break;
     case OPTION_KIND_PATH:
         message_add(line, "=PATH");
+        break;
+    case OPTION_KIND_SIZES:
+        message_add(line, "=SIZES");
         break;
     }
 }

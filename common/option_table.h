@@ -11,7 +11,8 @@ typedef enum {
     OPTION_KIND_BOOLEAN,
     OPTION_KIND_NUMBER,
     OPTION_KIND_CHOICE,
-    OPTION_KIND_PATH
+    OPTION_KIND_PATH,
+    OPTION_KIND_SIZES
 } OptionKind;
 
 typedef struct {

@@ -20,6 +20,8 @@ static void store(Options *options, const Option *option, int value) {
 void option_reset(Options *options, const Option *option) {
     if (option->kind == OPTION_KIND_PATH)
         *(char *)field_of(options, option) = '\0';
+    else if (option->kind == OPTION_KIND_SIZES)
+        ((Sizes *)field_of(options, option))->count = 0;
     else
         store(options, option, option->initial);
 }
@@ -115,6 +117,8 @@ bool option_set(Options *options, const Option *option, Word value, OptionSpelli
     message_add(problem, ": ");
     if (option->kind == OPTION_KIND_PATH)
         return set_path(options, option, value, problem);
+    if (option->kind == OPTION_KIND_SIZES)
+        return sizes_parse(field_of(options, option), value, problem);
     if (option->kind == OPTION_KIND_NUMBER)
         return set_number(options, option, value, problem);
     return set_from_list(options, option, value, problem);

@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "common/sizes.h"
+
 enum {
     OPTION_UNSET = -1
 };
@@ -42,11 +44,13 @@ typedef struct {
 #define OPTION_NUMBER(field, ...) int field;
 #define OPTION_CHOICE(field, ...) int field;
 #define OPTION_PATH(field, ...) char field[PATH_MAX];
+#define OPTION_SIZES(field, ...) Sizes field;
 #include "common/options.inc"
 #undef OPTION_BOOLEAN
 #undef OPTION_NUMBER
 #undef OPTION_CHOICE
 #undef OPTION_PATH
+#undef OPTION_SIZES
 } Options;
 
 /* Receives one line of text, with no newline and no control codes. */

@@ -1,16 +1,17 @@
 /* Every option, declared once: the struct, both parsers and the help come from this list.
- * The includer defines OPTION_BOOLEAN, OPTION_NUMBER, OPTION_CHOICE and OPTION_PATH. */
+ * The includer defines OPTION_BOOLEAN, OPTION_NUMBER, OPTION_CHOICE, OPTION_PATH and OPTION_SIZES. */
 
 /* (field, NAME, choices in the order of their enum with the default first, help) */
 OPTION_CHOICE(mode, "MODE", "fast|guard", "guard ends each allocation at an unmapped page")
 OPTION_CHOICE(fence, "FENCE", "after|before|tight",
               "where guard puts that page; tight gives up 256-byte alignment")
+/* (field, NAME, help); empty by default */
+OPTION_SIZES(unfenced, "UNFENCED", "sizes that guard leaves alone, such as 4000,1M-2M,1G-")
 OPTION_CHOICE(on_error, "ON_ERROR", "continue|exit|abort|trap|wait",
               "what to do after an error is reported; wait pauses for a debugger")
 /* (field, NAME, lowest, highest, help); OPTION_UNSET by default */
 OPTION_NUMBER(exit_code, "EXIT_CODE", 0, 255,
               "exit status of a run that had errors and would have exited 0")
-/* (field, NAME, help); empty by default */
 OPTION_PATH(log, "LOG", "append reports here, not to standard error; %p pid, %r rank, %h host")
 OPTION_CHOICE(format, "FORMAT", "text|json", "json is one versioned object a line")
 /* (field, NAME, default, help) */

@@ -1,0 +1,22 @@
+/* Forwards a call with one argument changed, as is done for a fenced block's stand-in. */
+#ifndef CUDACHECK_SHIM_DEVICE_STAND_IN_H
+#define CUDACHECK_SHIM_DEVICE_STAND_IN_H
+
+#include "shim/device/perform.h"
+
+/* The parameter that plays `role` is in a register, and is put back afterwards. */
+static inline uint32_t forward_with(Call *call, Forward *forward, Role role, uint64_t value) {
+    uint64_t *word = &call->registers[call_parameter(call, role)->place];
+    uint64_t original = *word;
+    *word = value;
+    uint32_t status = forward(call);
+    *word = original;
+    return status;
+}
+
+/* For the parameters that have no role. */
+static inline uint64_t argument_at(const Call *call, size_t position) {
+    return call_value(call, &call->function->parameters[position]);
+}
+
+#endif

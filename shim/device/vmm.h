@@ -1,0 +1,29 @@
+/* The driver's virtual memory calls, as fences use them. */
+#ifndef CUDACHECK_SHIM_DEVICE_VMM_H
+#define CUDACHECK_SHIM_DEVICE_VMM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A set of devices is one bit for each. */
+enum {
+    VMM_DEVICE_LIMIT = 64
+};
+
+static inline uint64_t device_bit(int device) {
+    return device >= 0 && device < VMM_DEVICE_LIMIT ? UINT64_C(1) << device : 0;
+}
+
+/* The size of the current device's smallest mapping; 0 if it has no virtual memory management. */
+uint64_t vmm_granule(int device);
+
+/* Puts new memory of the current device behind reserved addresses, open to that device alone.
+ * Returns the driver's status. */
+uint32_t vmm_map(uint64_t start, uint64_t length, int device);
+
+/* Also frees the memory. */
+bool vmm_unmap(uint64_t start, uint64_t length);
+
+bool vmm_set_access(uint64_t start, uint64_t length, int device, bool allowed);
+
+#endif
