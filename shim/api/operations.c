@@ -113,9 +113,9 @@ static const Operation OPERATIONS[] = {
     DOES("cudaMemset3D cudaMemset3DAsync", MEMSET_3D, DST, _, ROLE_EXTENT),
     DOES("cuGraphAddMemsetNode", MEMSET_NODE, _, _, _, _, PARAMS),
 
-    DOES("cuStreamCreate cuStreamCreateWithPriority cudaStreamCreate cudaStreamCreateWithFlags "
-         "cudaStreamCreateWithPriority",
-         CREATE_STREAM, OUT),
+    DOES("cuStreamCreate cuStreamCreateWithPriority", CREATE_STREAM, OUT, ROLE_FLAGS),
+    DOES("cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority", CREATE_STREAM,
+         OUT),
     DOES("cuGreenCtxStreamCreate cudaExecutionCtxStreamCreate", CREATE_STREAM, OUT, HANDLE),
     DOES("cuEventCreate cuEventCreateFromEGLSync cuIpcOpenEventHandle cudaEventCreate "
          "cudaEventCreateWithFlags cudaEventCreateFromEGLSync cudaIpcOpenEventHandle",
@@ -142,11 +142,14 @@ static const Operation OPERATIONS[] = {
     DOES("cuKernelGetFunction", GET_FUNCTION, OUT, ROLE_KERNEL),
     DOES("__cudaRegisterVar", REGISTER_VARIABLE, _, POINTER, _, NAME, _, SIZE),
 
-    DOES("cuLaunchKernel cuLaunchCooperativeKernel", LAUNCH, ROLE_KERNEL, ROLE_GRID, _, _,
-         ROLE_BLOCK, _, _, ROLE_SHARED),
+    DOES("cuLaunchKernel", LAUNCH, ROLE_KERNEL, ROLE_GRID, _, _, ROLE_BLOCK, _, _, ROLE_SHARED, _,
+         ROLE_ARGUMENTS, ROLE_EXTRA),
+    DOES("cuLaunchCooperativeKernel", LAUNCH, ROLE_KERNEL, ROLE_GRID, _, _, ROLE_BLOCK, _, _,
+         ROLE_SHARED, _, ROLE_ARGUMENTS),
     DOES("__cudaLaunchKernel cudaLaunchKernel cudaLaunchCooperativeKernel", LAUNCH, ROLE_KERNEL,
          ROLE_GRID, ROLE_BLOCK, _, ROLE_SHARED),
-    DOES("cuLaunchKernelEx cudaLaunchKernelExC", LAUNCH, PARAMS, ROLE_KERNEL),
+    DOES("cuLaunchKernelEx", LAUNCH, PARAMS, ROLE_KERNEL, ROLE_ARGUMENTS, ROLE_EXTRA),
+    DOES("cudaLaunchKernelExC", LAUNCH, PARAMS, ROLE_KERNEL),
     DOES("cuGraphLaunch", LAUNCH_GRAPH, HANDLE),
     DOES("cuStreamAddCallback cuLaunchHostFunc cuLaunchHostFunc_v2", CALLBACK, _, POINTER, PARAMS),
 
@@ -154,6 +157,10 @@ static const Operation OPERATIONS[] = {
     DOES("cuCtxSynchronize_v2", WAIT_CONTEXT, HANDLE),
     DOES("cuStreamSynchronize", WAIT_STREAM, _),
     DOES("cuEventSynchronize", WAIT_EVENT, HANDLE),
+    DOES("cuStreamQuery", QUERY_STREAM, _),
+    DOES("cuEventQuery", QUERY_EVENT, HANDLE),
+    DOES("cuEventRecord cuEventRecordWithFlags", RECORD_EVENT, HANDLE),
+    DOES("cuCtxRecordEvent", RECORD_EVENT, _, HANDLE),
 
     DOES("cuCtxEnablePeerAccess", ENABLE_PEER, HANDLE),
     DOES("cuCtxDisablePeerAccess", DISABLE_PEER, HANDLE),

@@ -64,6 +64,9 @@ typedef enum {
     OP_WAIT_CONTEXT,
     OP_WAIT_STREAM,
     OP_WAIT_EVENT,
+    OP_QUERY_STREAM,
+    OP_QUERY_EVENT,
+    OP_RECORD_EVENT,
     OP_ENABLE_PEER,
     OP_DISABLE_PEER,
     OP_INITIALIZE,
@@ -98,10 +101,13 @@ typedef enum {
     ROLE_GRID, /* a dim3, or x with y and z as the next parameters */
     ROLE_BLOCK,
     ROLE_SHARED,
+    ROLE_ARGUMENTS,
+    ROLE_EXTRA,
+    ROLE_FLAGS,
 } Role;
 
 enum {
-    ROLE_LIMIT = 9
+    ROLE_LIMIT = 11
 };
 
 typedef struct {

@@ -21,7 +21,8 @@ static atomic_bool said_full;
 Binding binding_of(void *real, const ApiFunction *function) {
     Binding binding = {.real = real, .function = function, .operation = operation_of(function)};
     OperationKind kind = binding.operation->kind;
-    binding.leaves_tables_alone = kind == OP_OTHER || kind == OP_LAST_ERROR || kind == OP_LAUNCH;
+    binding.leaves_tables_alone = kind == OP_OTHER || kind == OP_LAST_ERROR ||
+                                  (kind == OP_LAUNCH && function->layer == LAYER_RUNTIME);
     binding.layer = function->layer;
     binding.stack_words = function->stack_words;
     bool has_config = kind == OP_LAUNCH && binding.operation->roles[0] == ROLE_PARAMS;

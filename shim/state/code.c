@@ -43,6 +43,15 @@ void kernels_add(uint64_t handle, Kernel kernel) {
     store(&kernels, handle, &kernel, sizeof kernel);
 }
 
+void kernels_unload(uint64_t code) {
+    lock_take(LOCK_CODE);
+    size_t cursor = 0;
+    for (Kernel *kernel; (kernel = map_next(&kernels, &cursor));)
+        if (kernel->code == code || !kernel->code)
+            *kernel = (Kernel){0};
+    lock_drop(LOCK_CODE);
+}
+
 bool kernel_find(uint64_t handle, Kernel *found) {
     return fetch(&kernels, handle, found, sizeof *found);
 }

@@ -10,8 +10,10 @@ enum {
 };
 
 typedef struct {
-    const char *symbol; /* lasting */
-    bool is_function;   /* a CUfunction, not a CUkernel */
+    const char *symbol;                /* lasting */
+    bool is_function;                  /* a CUfunction, not a CUkernel */
+    uint64_t code;                     /* its module or library, or 0 when that is not known */
+    const struct Signature *signature; /* NULL until its first launch */
 } Kernel;
 
 typedef struct {
@@ -24,6 +26,10 @@ void code_set_image(uint64_t code, uint64_t image);
 uint64_t code_image(uint64_t code);
 
 void kernels_add(uint64_t handle, Kernel kernel);
+
+/* Forgets the kernels whose handles may now go to others: all but those of other code. */
+void kernels_unload(uint64_t code);
+
 bool kernel_find(uint64_t handle, Kernel *found);
 
 /* By the address of the host's stand-in for a __device__ or __constant__ variable. */

@@ -14,7 +14,8 @@ typedef struct {
     int16_t device;
     uint8_t kind; /* API_STREAM or API_EVENT */
     uint8_t fate;
-    uint32_t ending; /* counts the destructions, to tell reuses of one value apart */
+    bool is_blocking; /* a stream that the legacy stream is known to wait for */
+    uint32_t ending;  /* counts the destructions, to tell reuses of one value apart */
 } Handle;
 
 void handles_add(uint64_t value, const Handle *handle);

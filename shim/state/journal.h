@@ -2,28 +2,16 @@
 #ifndef CUDACHECK_SHIM_STATE_JOURNAL_H
 #define CUDACHECK_SHIM_STATE_JOURNAL_H
 
-#include "shim/api/call.h"
+#include "shim/state/contexts.h"
+#include "shim/state/work.h"
 
-typedef struct Signature Signature;
+enum {
+    JOURNAL_STREAM_LIMIT = 1024,  /* entries; a replay is one */
+    JOURNAL_BYTE_LIMIT = 16 << 20 /* over all streams */
+};
 
-/* One launch, one kernel of a graph's replay, or one copy. */
-typedef struct {
-    uint64_t serial; /* the order over all streams; the kernels of one replay share it */
-    uint64_t context;
-    uint64_t stream;
-    const ApiFunction *function; /* the root call that queued it */
-    const char *kernel;          /* lasting; NULL for a copy, empty when the name is not known */
-    uint32_t grid[3], block[3];
-    StackId stack;   /* where it was launched, captured or added as a node */
-    StackId replay;  /* where its graph was launched, or 0 */
-    unsigned report; /* the error that was reported about it, or 0 */
-    bool finished;   /* a wait has shown that it ended well */
-    const Signature *signature;
-    const uint8_t *arguments; /* as the kernel sees them, from its first parameter on */
-    size_t argument_size;     /* what was kept, which may be less than all */
-} Work;
-
-/* Runs under the journal's lock, with a `work` that lasts only that long. False ends the walk. */
+/* Runs under the journal's lock, with a `work` that lasts only that long; work_copy keeps it. False
+ * ends the walk. */
 typedef bool WorkVisitor(const Work *work, void *state);
 
 /* Visits each stream's work, oldest first; `context` 0 means all. Returns how many unfinished
@@ -35,5 +23,32 @@ uint64_t journal_last_launch(void);
 
 /* Whether any work is not known to have ended. Safe in a signal handler. */
 bool journal_has_unfinished(void);
+
+/* The rest is for keeping it. */
+
+typedef struct JournalEntry JournalEntry;
+
+/* Call before the work is forwarded, and then one of the next two on the result, which may be NULL.
+ * `graph` is NULL but for a replay. `work->context` matters only for a default stream. */
+JournalEntry *journal_add(const Work *work, WorkList *graph);
+void journal_accept(JournalEntry *entry, bool met_fault);
+void journal_withdraw(JournalEntry *entry);
+
+/* All that had been accepted by some moment, on one stream or, if `queue` is 0, in a context. */
+typedef struct {
+    uint64_t context;
+    uint64_t queue;
+    uint64_t clock;
+    bool with_blocking_streams;
+} JournalMark;
+
+/* As of now; `stream` 0 means the whole context. Takes no lock. */
+JournalMark journal_mark(uint64_t context, uint64_t stream);
+void journal_finish(const JournalMark *mark);
+
+/* Its work stays, apart from that of a later stream with the same handle. */
+void journal_close_stream(uint64_t stream);
+
+void journal_reset(const Teardown *teardown);
 
 #endif

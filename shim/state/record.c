@@ -1,11 +1,14 @@
 #include "shim/state/record.h"
 
 #include "shim/api/driver.h"
+#include "shim/api/launch_abi.h"
 #include "shim/base/names.h"
 #include "shim/state/captures.h"
 #include "shim/state/code.h"
 #include "shim/state/handles.h"
+#include "shim/state/journal.h"
 #include "shim/state/record_memory.h"
+#include "shim/state/record_work.h"
 #include "shim/state/stacks.h"
 
 static void record_handle(Call *call) {
@@ -16,6 +19,8 @@ static void record_handle(Call *call) {
         known.fate == FATE_LIVE)
         return;
     Handle handle = {.kind = kind, .made = call_stack(call), .device = -1};
+    handle.is_blocking =
+        call_parameter(call, ROLE_FLAGS) && !(call_get(call, ROLE_FLAGS) & STREAM_IS_NON_BLOCKING);
     /* A green context's stream does not belong to the current context. */
     if (!call_parameter(call, ROLE_HANDLE)) {
         handle.context = driver_current_context();
@@ -36,11 +41,14 @@ static void record_teardown(Call *call) {
         teardown.device = (int)handle;
     allocations_reset(&teardown);
     handles_reset(&teardown);
+    journal_reset(&teardown);
+    kernels_unload(0);
     contexts_reset(&teardown);
 }
 
 static void record_kernel(const Call *call) {
-    Kernel kernel = {name_keep((const char *)call_get(call, ROLE_NAME), KERNEL_NAME_LIMIT), false};
+    Kernel kernel = {.code = call_get(call, ROLE_CODE)};
+    kernel.symbol = name_keep((const char *)call_get(call, ROLE_NAME), KERNEL_NAME_LIMIT);
     kernel_find(call_get(call, ROLE_KERNEL), &kernel);
     kernel.is_function = call->operation->kind == OP_GET_FUNCTION;
     kernels_add(call_output(call, ROLE_OUT), kernel);
@@ -74,6 +82,7 @@ static void record_success(Call *call) {
         break;
     case OP_UNLOAD_CODE:
         code_set_image(call_get(call, ROLE_CODE), 0);
+        kernels_unload(call_get(call, ROLE_CODE));
         allocations_unload(call_get(call, ROLE_CODE), call_stack(call));
         break;
     case OP_GET_KERNEL:
@@ -98,6 +107,7 @@ void record_before(Call *call) {
         call->freed_serial = handle_end(call_get(call, ROLE_HANDLE), call_stack(call));
     else if (kind == OP_BEGIN_CAPTURE)
         captures_beginning();
+    record_work_before(call);
 }
 
 static void record_destroyed(const Call *call) {
@@ -118,6 +128,7 @@ void record_after(Call *call) {
         allocation_mark(call_get(call, ROLE_POINTER), MARK_BLAMED);
     if (kind == OP_OTHER || call->function->layer != LAYER_DRIVER)
         return;
+    record_work_after(call);
     if (kind == OP_FREE)
         record_freed(call);
     else if (kind == OP_DESTROY_HANDLE)

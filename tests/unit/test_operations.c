@@ -39,6 +39,9 @@ static const struct {
     [ROLE_GRID] = {IS(STRUCT) | IS(UNSIGNED), "^gridDimX?$"},
     [ROLE_BLOCK] = {IS(STRUCT) | IS(UNSIGNED), "^blockDimX?$"},
     [ROLE_SHARED] = {IS(UNSIGNED), "sharedMem"},
+    [ROLE_ARGUMENTS] = {IS(POINTER), "kernelParams"},
+    [ROLE_EXTRA] = {IS(POINTER), "extra"},
+    [ROLE_FLAGS] = {IS(UNSIGNED), "flags|isEnabled"},
 };
 
 static bool matches(const char *pattern, const char *name) {

@@ -1,0 +1,33 @@
+/* The constants and structs of CUDA that describe launches and graphs.
+ * tests/unit/test_launch_abi.c holds them to the real headers. */
+#ifndef CUDACHECK_SHIM_API_LAUNCH_ABI_H
+#define CUDACHECK_SHIM_API_LAUNCH_ABI_H
+
+#include <stdint.h>
+
+enum {
+    EXTRA_END,
+    EXTRA_BUFFER,
+    EXTRA_BUFFER_SIZE
+};
+enum {
+    STREAM_IS_NON_BLOCKING = 1
+};
+enum {
+    NODE_KERNEL = 0,
+    NODE_CHILD_GRAPH = 4
+};
+enum {
+    DEVICE_READS_PAGEABLE_MEMORY = 88
+};
+
+/* CUDA_KERNEL_NODE_PARAMS; its first version ends before `kernel`. */
+typedef struct {
+    uint64_t function;
+    uint32_t grid[3], block[3];
+    uint32_t shared;
+    uint64_t arguments, extra;
+    uint64_t kernel;
+} KernelNode;
+
+#endif

@@ -1,0 +1,17 @@
+/* Reads a kernel and its arguments out of a call to the driver. */
+#ifndef CUDACHECK_SHIM_STATE_LAUNCH_H
+#define CUDACHECK_SHIM_STATE_LAUNCH_H
+
+#include "shim/state/work.h"
+
+/* The grid and block of a launch at either layer that has them as parameters. */
+void launch_dimensions(const Call *call, uint32_t grid[3], uint32_t block[3]);
+
+/* The kernel that the call launches, with no stack yet; NULL when there is none. It lasts until
+ * this thread reads another. */
+Work *launch_read(const Call *call);
+
+/* The same, without reading again if launch_read has just done so for this call. */
+Work *launch_take(const Call *call);
+
+#endif

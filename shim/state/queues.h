@@ -1,0 +1,55 @@
+/* The journal's storage: a queue of entries for each stream. Hold LOCK_JOURNAL. */
+#ifndef CUDACHECK_SHIM_STATE_QUEUES_H
+#define CUDACHECK_SHIM_STATE_QUEUES_H
+
+#include "shim/state/journal.h"
+
+typedef struct Queue Queue;
+
+struct JournalEntry {
+    JournalEntry *next;
+    Queue *queue; /* NULL once a reset has left the entry to the thread that is forwarding it */
+    /* The clock when its call returned. While it is 0, that call holds the entry. */
+    _Atomic uint64_t accepted;
+    WorkList *graph;
+    size_t capacity, weight;
+    Work work;
+    uint8_t arguments[];
+};
+
+struct Queue {
+    Queue *next, *next_busy;
+    uint64_t key;
+    uint64_t context;
+    int device;
+    bool is_blocking; /* the legacy stream waits for it */
+    bool is_listed_busy;
+    JournalEntry *oldest, *newest;
+    JournalEntry *unfinished; /* the oldest such; all after it are too */
+    size_t count;
+    uint64_t lost,
+        lost_clock; /* how many were dropped unfinished, and when the last was accepted */
+};
+
+Queue *queue_find(uint64_t key);
+Queue *queue_open(uint64_t key);
+void queue_close(Queue *queue);
+
+/* The first of all queues, and of a list that holds at least those with unfinished work. */
+Queue *queues_first(void);
+Queue *queues_first_busy(void);
+bool queues_are_busy(void); /* needs no lock */
+
+/* Makes room by dropping the oldest. NULL when memory has run out. */
+JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph);
+void queue_withdraw(JournalEntry *entry);
+void queue_finish(Queue *queue, uint64_t clock);
+void queue_clear(Queue *queue);
+
+/* Call after any of those, when no Queue is in hand: an empty one may go. */
+void queues_tidy(void);
+
+/* For the child of a fork, which cannot use its parent's GPU work. */
+void queues_abandon(void);
+
+#endif

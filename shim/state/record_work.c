@@ -1,0 +1,179 @@
+#include "shim/state/record_work.h"
+
+#include "shim/api/driver.h"
+#include "shim/api/transfer.h"
+#include "shim/base/lock.h"
+#include "shim/base/map.h"
+#include "shim/state/allocations.h"
+#include "shim/state/captures.h"
+#include "shim/state/journal.h"
+#include "shim/state/launch.h"
+#include "shim/state/stacks.h"
+
+#include <string.h>
+
+/* What the call that this thread is forwarding has left to do. */
+static _Thread_local struct {
+    const Call *call;
+    JournalEntry *entry;
+    JournalMark mark; /* what its success shows to have ended, or what its event stands for */
+} open;
+
+static Map marks_by_event = MAP_OF(JournalMark);
+
+static uint64_t context_for(uint64_t stream) {
+    return stream <= STREAM_PER_THREAD ? driver_current_context() : 0;
+}
+
+static bool is_captured(uint64_t stream) {
+    return captures_active() && driver_stream_is_capturing(stream);
+}
+
+static void queue_work(Call *call, Work *work) {
+    if (!work || is_captured(work->stream))
+        return;
+    work->stack = call_stack(call);
+    work->context = context_for(work->stream);
+    work->report = call->root->report;
+    work->newest_block = allocations_last_serial();
+    open.entry = journal_add(work, NULL);
+}
+
+static void mark_stream(uint64_t stream) {
+    open.mark = journal_mark(context_for(stream), stream);
+}
+
+static bool is_device_memory(const Side *side) {
+    Allocation block;
+    if (!side->present || side->claim != CLAIM_NONE)
+        return side->claim != CLAIM_HOST;
+    return allocation_containing(side->address, &block) && block.fate == FATE_LIVE &&
+           memory_is_device_only(block.kind);
+}
+
+/* Of the copies without a stream, only one from the device to the host is sure to wait. */
+static void begin_transfer(Call *call) {
+    Transfer transfer;
+    if (strstr(call->function->name, "Graph") || !transfer_read(call, 0, &transfer))
+        return;
+    const Side *to = &transfer.sides[0];
+    const Side *from = &transfer.sides[1];
+    uint64_t size = transfer.width * transfer.height * transfer.depth;
+    if (strstr(call->function->name, "Async")) {
+        CopyArguments copy = {to->present ? to->address + to->offset : 0,
+                              from->present ? from->address + from->offset : 0, size};
+        queue_work(call, &(Work){.stream = call_stream(call),
+                                 .function = call->root->function,
+                                 .arguments = (const uint8_t *)&copy,
+                                 .argument_size = sizeof copy});
+    } else if (size && journal_has_unfinished() && !is_device_memory(to) &&
+               is_device_memory(from)) {
+        mark_stream(call_stream(call));
+    }
+}
+
+/* Only a free of the driver's plain memory waits, and then for the context that owns it. */
+static void begin_free(const Call *call) {
+    Allocation block;
+    if (journal_has_unfinished() && call->operation->memory == MEMORY_DEVICE &&
+        call->freed_serial && allocation_containing(call_get(call, ROLE_POINTER), &block) &&
+        (block.kind == MEMORY_DEVICE || block.kind == MEMORY_PITCHED) &&
+        block.context == driver_current_context())
+        open.mark = journal_mark(block.context, 0);
+}
+
+static void begin_wait(const Call *call, OperationKind kind) {
+    if (!journal_has_unfinished())
+        return;
+    uint64_t handle = call_get(call, ROLE_HANDLE);
+    if (kind == OP_WAIT_CONTEXT) {
+        open.mark = journal_mark(handle ? handle : driver_current_context(), 0);
+    } else if (kind == OP_WAIT_STREAM || kind == OP_QUERY_STREAM) {
+        mark_stream(call_stream(call));
+    } else {
+        lock_take(LOCK_JOURNAL);
+        const JournalMark *mark = map_find(&marks_by_event, handle);
+        if (mark)
+            open.mark = *mark;
+        lock_drop(LOCK_JOURNAL);
+    }
+}
+
+static void set_event(uint64_t event, const JournalMark *mark) {
+    lock_take(LOCK_JOURNAL);
+    JournalMark *kept = mark && mark->clock ? map_put(&marks_by_event, event) : NULL;
+    if (kept)
+        *kept = *mark;
+    else
+        map_remove(&marks_by_event, event);
+    lock_drop(LOCK_JOURNAL);
+}
+
+void record_work_before(Call *call) {
+    OperationKind kind = call->operation->kind;
+    /* A tool's callback may call the driver from inside another call. */
+    if (open.entry)
+        journal_accept(open.entry, false);
+    open.entry = NULL;
+    open.mark.clock = 0;
+    open.call = call;
+    switch (kind) {
+    case OP_LAUNCH:
+        queue_work(call, launch_take(call));
+        break;
+    case OP_COPY:
+    case OP_COPY_BATCH:
+    case OP_COPY_2D:
+    case OP_COPY_3D:
+    case OP_COPY_3D_PEER:
+    case OP_MEMSET:
+        begin_transfer(call);
+        break;
+    case OP_FREE:
+        begin_free(call);
+        break;
+    case OP_WAIT_CONTEXT:
+    case OP_WAIT_STREAM:
+    case OP_WAIT_EVENT:
+    case OP_QUERY_STREAM:
+    case OP_QUERY_EVENT:
+        begin_wait(call, kind);
+        break;
+    case OP_RECORD_EVENT:
+        if (call->function->parameters[1].kind == API_STREAM && !is_captured(call_stream(call)))
+            mark_stream(call_stream(call));
+        break;
+    case OP_DESTROY_HANDLE:
+        journal_close_stream(call_get(call, ROLE_HANDLE));
+        set_event(call_get(call, ROLE_HANDLE), NULL);
+        break;
+    default:
+        break;
+    }
+}
+
+/* The statuses with which the driver refuses a launch are outside this range, but for three. */
+static bool may_be_fault(uint32_t status) {
+    if (status == STATUS_LAUNCH_OUT_OF_RESOURCES || status == STATUS_CONTEXT_IS_DESTROYED ||
+        status == STATUS_COOPERATIVE_LAUNCH_TOO_LARGE)
+        return false;
+    return (status >= STATUS_ILLEGAL_ADDRESS && status <= STATUS_TENSOR_MEMORY_LEAK) ||
+           status == STATUS_ECC_UNCORRECTABLE || status == STATUS_NVLINK_UNCORRECTABLE ||
+           status == STATUS_CONTAINED;
+}
+
+void record_work_after(Call *call) {
+    bool succeeded = call->status == STATUS_SUCCESS;
+    if (open.call != call)
+        return;
+    if (succeeded || may_be_fault(call->status))
+        journal_accept(open.entry, !succeeded);
+    else
+        journal_withdraw(open.entry);
+    open.entry = NULL;
+    open.call = NULL;
+    if (succeeded && call->operation->kind == OP_RECORD_EVENT)
+        set_event(call_get(call, ROLE_HANDLE), &open.mark);
+    else if (succeeded && open.mark.clock)
+        journal_finish(&open.mark);
+}

@@ -1,0 +1,54 @@
+/* What is kept of one launch, one kernel of a graph, or one copy. */
+#ifndef CUDACHECK_SHIM_STATE_WORK_H
+#define CUDACHECK_SHIM_STATE_WORK_H
+
+#include "shim/api/call.h"
+#include "shim/state/signatures.h"
+
+typedef struct {
+    uint64_t serial; /* the order over all streams; the kernels of one replay share it */
+    uint64_t context;
+    uint64_t stream;
+    const ApiFunction *function; /* the root call that queued it */
+    const char *kernel;          /* lasting; NULL for a copy, empty when the name is not known */
+    uint32_t grid[3], block[3];
+    StackId stack;              /* where it was launched, captured or added as a node */
+    StackId replay;             /* where its graph was launched, or 0 */
+    unsigned report;            /* the error that was reported about it, or 0 */
+    bool finished;              /* a wait has shown that it ended well */
+    bool met_fault;             /* its own call returned a fault, so it may never have run */
+    uint64_t newest_block;      /* allocations_last_serial() when it was queued */
+    const Signature *signature; /* NULL for a copy */
+    const uint8_t *arguments;   /* as the kernel sees them, from its first parameter on */
+    size_t argument_size;       /* what was kept, which may be less than all */
+} Work;
+
+/* The arguments of a copy or a memset; of the first, for a batch. An array's address is 0. */
+typedef struct {
+    uint64_t destination, source, size;
+} CopyArguments;
+
+/* A copy that owns its arguments; NULL when memory has run out. */
+Work *work_copy(const Work *work);
+
+/* These take only what work_copy gave. Each share needs a release, which accepts NULL. */
+Work *work_share(Work *work);
+void work_release(Work *work);
+
+/* The aligned 8 bytes at `offset` in the arguments; 0 past what was kept. */
+uint64_t work_word(const Work *work, size_t offset);
+
+/* The kernels of a graph. It does not change once it is shared. */
+typedef struct {
+    _Atomic size_t shares;
+    size_t capacity, count;
+    size_t unpaid_bytes; /* memory that the journal has yet to count against its limit */
+    Work *kernels[];
+} WorkList;
+
+WorkList *work_list_new(size_t capacity);
+void work_list_add(WorkList *list, Work *work);
+WorkList *work_list_share(WorkList *list);
+void work_list_release(WorkList *list);
+
+#endif
