@@ -1,5 +1,8 @@
 // The status codes that a real GPU gives, which the simulator must give too.
+#include "../e2e/programs/played.cuh"
+
 #include <cstdio>
+#include <cstring>
 #include <cuda.h>
 #include <dlfcn.h>
 
@@ -14,10 +17,6 @@ static char host[2 * SIZE];
 __device__ char table[SIZE];
 
 __global__ void idle() {
-}
-
-__global__ void sim_fault_store(int *target) {
-    *target = 1;
 }
 
 static void compare(int line, const char *call, long expected, long actual) {
@@ -124,10 +123,75 @@ static void break_captures() {
     GIVES(901, cudaStreamEndCapture(stream, &graph));
 }
 
+static void describe_parameters() {
+    cudaKernel_t kernel;
+    CUfunction function;
+    const char *name = "";
+    size_t offset = 0, size = 0;
+    GIVES(0, cudaGetKernel(&kernel, sim_store));
+    GIVES(0, cuKernelGetFunction(&function, kernel));
+    GIVES(0, cuKernelGetParamInfo(kernel, 1, &offset, &size));
+    GIVES(true, offset == 8 && size == 8);
+    GIVES(1, cuFuncGetParamInfo(function, 2, &offset, &size));
+    GIVES(400, cuFuncGetParamInfo((CUfunction)kernel, 0, &offset, &size));
+    GIVES(400, cuFuncGetName(&name, (CUfunction)kernel));
+    GIVES(0, cuFuncGetName(&name, function));
+    GIVES(0, strcmp(name, "_Z9sim_storePcl"));
+}
+
+static char byte_at(const char *device) {
+    char byte = -1;
+    GIVES(0, cudaMemcpy(&byte, device, 1, cudaMemcpyDeviceToHost));
+    return byte;
+}
+
+static void play_kernels() {
+    char *device;
+    GIVES(0, cudaMalloc(&device, 3));
+    GIVES(0, cudaMemset(device, 0, 3));
+    sim_store<<<1, 1>>>(device, 3);
+    sim_load<<<1, 1>>>(device, 100);
+    long offset = 1;
+    void *arguments[] = {&device, &offset};
+    GIVES(0, cudaLaunchCooperativeKernel((void *)sim_store, 1, 1, arguments));
+    GIVES(true, byte_at(device + 1) == 1 && byte_at(device + 2) == 0);
+
+    CUfunction function;
+    long buffer[] = {(long)device, 2};
+    size_t size = sizeof buffer;
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     CU_LAUNCH_PARAM_END};
+    GIVES(0, cudaGetFuncBySymbol(&function, (void *)sim_store));
+    GIVES(0, cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
+    GIVES(1, byte_at(device + 2));
+}
+
+static void queue_behind_a_spin() {
+    char *pinned;
+    cudaStream_t stream;
+    cudaEvent_t event;
+    GIVES(0, cudaMallocHost(&pinned, 3));
+    memset(pinned, 0, 3);
+    GIVES(0, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    GIVES(0, cudaEventCreate(&event));
+    sim_spin<<<1, 1>>>(pinned, 0);
+    GIVES(0, cudaEventRecord(event));
+    GIVES(0, cudaStreamWaitEvent(stream, event));
+    sim_store<<<1, 1, 0, stream>>>(pinned, 1);
+    GIVES(0, cudaLaunchHostFunc(
+                 stream, [](void *p) { ((char *)p)[2] = ((char *)p)[1]; }, pinned));
+    for (int i = 0; i < 2; i++)
+        GIVES(true, cudaStreamQuery(stream) == 600 && cudaEventQuery(event) == 600 && !pinned[1]);
+    *(volatile char *)pinned = 1;
+    GIVES(0, cudaStreamSynchronize(stream));
+    GIVES(1, pinned[2]);
+}
+
 static void launch_and_fault() {
+    cudaGetLastError();
     idle<<<1, 1025>>>();
     GIVES(1, cudaGetLastError());
-    sim_fault_store<<<1, 1>>>(nullptr);
+    sim_store<<<1, 1>>>(host, 0);
     GIVES(700, cudaDeviceSynchronize());
     char *device;
     GIVES(700, cudaMalloc(&device, SIZE));
@@ -140,6 +204,9 @@ int main() {
     load_a_module();
     keep_the_last_error();
     break_captures();
+    describe_parameters();
+    play_kernels();
+    queue_behind_a_spin();
     launch_and_fault();
     printf("%d mismatches\n", mismatches);
     return mismatches != 0;

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-    HOST_PAGE = 4096,
     MAX_BLOCKS = 1 << 22,
     ARENA_COUNT = BLOCK_PINNED + 1
 };
@@ -26,7 +25,7 @@ static struct arena {
 
 static struct block *blocks[MAX_BLOCKS]; // sorted by address
 static size_t block_count;
-static size_t memory_used;
+static size_t memory_used[MAX_DEVICES];
 
 static bool host_can_access(enum block_kind kind) {
     return kind == BLOCK_MANAGED || kind == BLOCK_PINNED;
@@ -121,6 +120,7 @@ CUresult block_allocate(enum block_kind kind, size_t size, CUdeviceptr *address)
     block_insert((struct block){.address = gap,
                                 .size = size,
                                 .kind = kind,
+                                .device = device_current(),
                                 .bytes = arena->bytes + (gap - arena->start),
                                 .context = outlives_context ? NULL : context_current()});
     *address = gap;
@@ -134,7 +134,7 @@ void block_insert(struct block block) {
     memmove(&blocks[index + 1], &blocks[index], (block_count++ - index) * sizeof(void *));
     blocks[index] = allocate_or_abort(sizeof block);
     *blocks[index] = block;
-    memory_used += device_memory_of(&block);
+    memory_used[block.device] += device_memory_of(&block);
 }
 
 static void return_to_arena(const struct block *block) {
@@ -152,7 +152,7 @@ static void return_to_arena(const struct block *block) {
 void block_remove(struct block *block) {
     size_t index = index_after(block->address);
     memmove(&blocks[index], &blocks[index + 1], (--block_count - index) * sizeof(void *));
-    memory_used -= device_memory_of(block);
+    memory_used[block->device] -= device_memory_of(block);
     if (block->kind <= BLOCK_PINNED)
         return_to_arena(block);
     free(block);
@@ -166,7 +166,8 @@ void blocks_remove_owned_by(const struct context *context) {
 }
 
 size_t blocks_free_memory(void) {
-    return memory_used < DEVICE_MEMORY ? DEVICE_MEMORY - memory_used : 0;
+    size_t used = memory_used[device_current()];
+    return used < device_memory() ? device_memory() - used : 0;
 }
 
 int block_file(const struct block *block, size_t *offset) {

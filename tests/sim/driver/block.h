@@ -4,6 +4,10 @@
 
 #include "tests/sim/driver/call.h"
 
+enum {
+    HOST_PAGE = 4096
+};
+
 enum block_kind {
     // The driver chooses the addresses of these.
     BLOCK_DEVICE,
@@ -25,7 +29,10 @@ struct block {
     char *bytes;
     struct context *context; // NULL for memory that outlives contexts
     const void *source;      // the variable or the physical memory behind it
-    bool no_access;          // mapped, but cuMemSetAccess has not opened it
+    bool no_access;          // mapped, but cuMemSetAccess has opened it to no device
+    bool sync_memops;
+    CUdevice device;
+    unsigned peers; // of mapped memory: a bit for each device that was given access
 };
 
 static inline size_t round_up(size_t size, size_t unit) {
@@ -48,7 +55,7 @@ struct block *block_overlapping(CUdeviceptr address, size_t size);
 struct block *block_containing(CUdeviceptr address);
 struct block *block_starting_at(CUdeviceptr address);
 
-// The device memory that no block uses.
+// The memory of the current device that no block uses.
 size_t blocks_free_memory(void);
 
 // Where another process finds the bytes of a BLOCK_DEVICE block.

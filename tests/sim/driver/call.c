@@ -4,12 +4,15 @@
 #include "tests/sim/errors.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
-    MAX_CONTEXT_DEPTH = 16
+    MAX_CONTEXT_DEPTH = 16,
+    PAUSE_MICROSECONDS = 500
 };
 
 // Recursive, because a signal handler may ask about the pointer that a copy crashed on.
@@ -52,8 +55,9 @@ void call_end(struct call *call) {
     if (call->status == CUDA_SUCCESS)
         return;
     log_error(call->reason);
+    const struct error *error = error_find((int)call->status);
     snprintf(call->reason, sizeof call->reason, "Returning %d (%s) from %s", call->status,
-             error_find((int)call->status)->driver_name, call->name);
+             error ? error->driver_name : "unknown", call->name);
     log_error(call->reason);
 }
 
@@ -62,11 +66,39 @@ bool call_is_per_thread(void) {
 }
 
 void call_explain(CUresult status, const char *format, ...) {
+    if (!open_call)
+        return;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(open_call->reason, sizeof open_call->reason, format, arguments);
     va_end(arguments);
     open_call->status = status;
+}
+
+void driver_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void driver_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+void driver_pause(void) {
+    driver_unlock();
+    usleep(PAUSE_MICROSECONDS);
+    driver_lock();
+}
+
+void driver_start_thread(void *(*body)(void *), void *argument) {
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, body, argument) != 0)
+        abort();
+    pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 struct context *context_current(void) {

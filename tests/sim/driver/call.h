@@ -13,8 +13,11 @@ enum needs {
 
 struct context {
     bool active;
-    bool fault_pending; // a kernel has faulted, and no wait has noticed yet
+    CUdevice device;
+    unsigned peers; // a bit for each device whose memory it may use
+    CUresult fault; // of a kernel; it becomes sticky when a wait notices it
     CUresult sticky;
+    bool dumping;
 };
 
 struct call {
@@ -67,6 +70,14 @@ bool call_is_per_thread(void);
 // Notes why the call fails, for the log, and evaluates to the status.
 #define fail(status, ...) (call_explain(status, __VA_ARGS__), (status))
 __attribute__((format(printf, 2, 3))) void call_explain(CUresult status, const char *format, ...);
+
+// For the driver's own threads. An entry point holds the lock already.
+void driver_lock(void);
+void driver_unlock(void);
+// Lets other threads have the lock for a moment.
+void driver_pause(void);
+// The thread is detached, and takes no signal that is sent to the process.
+void driver_start_thread(void *(*body)(void *), void *argument);
 
 // The top of the thread's stack of contexts, or NULL.
 struct context *context_current(void);

@@ -3,7 +3,7 @@
 #include "tests/sim/driver/device.h"
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/log.h"
-#include "tests/sim/driver/stream.h"
+#include "tests/sim/driver/work.h"
 
 // The runtime uses the first forms, which cuda.h hides.
 #undef cuDevicePrimaryCtxRelease
@@ -12,49 +12,55 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device);
 CUresult cuDevicePrimaryCtxReset(CUdevice device);
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
 
-static struct context primary;
-static int primary_users;
+static struct context primaries[MAX_DEVICES];
+static int primary_users[MAX_DEVICES];
 static size_t limits[CU_LIMIT_MAX] = {
     [CU_LIMIT_STACK_SIZE] = 1024,
     [CU_LIMIT_PRINTF_FIFO_SIZE] = 8650752,
     [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
 };
 
+static bool is_primary(CUcontext handle) {
+    return (uintptr_t)handle - (uintptr_t)primaries < sizeof primaries;
+}
+
 static CUresult check_handle(CUcontext handle) {
-    if ((struct context *)handle != &primary && handle_check(HANDLE_CONTEXT, handle))
+    if (!is_primary(handle) && handle_check(HANDLE_CONTEXT, handle))
         return fail(CUDA_ERROR_INVALID_CONTEXT, "Context %p is not valid", (void *)handle);
     return CUDA_SUCCESS;
 }
 
-static void activate(struct context *context) {
+static void activate(struct context *context, CUdevice device) {
+    context->device = device;
     context->active = true;
     // The real driver also logs during calls that succeed.
     log_warning("Kernels do not execute on the simulated device");
 }
 
 static void wipe(struct context *context) {
+    work_drop(context);
     blocks_remove_owned_by(context);
     handles_destroy_owned_by(context);
-    *context = (struct context){0};
+    *context = (struct context){.device = context->device};
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     ENTER(NEEDS_INIT);
     REQUIRE(context, "pctx cannot be NULL");
     TRY(device_check(device));
-    if (!primary.active)
-        activate(&primary);
-    primary_users++;
-    *context = (CUcontext)&primary;
+    if (!primaries[device].active)
+        activate(&primaries[device], device);
+    primary_users[device]++;
+    *context = (CUcontext)&primaries[device];
     return CUDA_SUCCESS;
 }
 
 static CUresult release_primary(CUdevice device) {
     TRY(device_check(device));
-    if (primary_users == 0)
+    if (primary_users[device] == 0)
         return fail(CUDA_ERROR_INVALID_CONTEXT, "The primary context is not retained");
-    if (--primary_users == 0)
-        wipe(&primary);
+    if (--primary_users[device] == 0)
+        wipe(&primaries[device]);
     return CUDA_SUCCESS;
 }
 
@@ -70,14 +76,14 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
 
 static CUresult reset_primary(CUdevice device) {
     TRY(device_check(device));
-    wipe(&primary);
+    wipe(&primaries[device]);
     return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
     ENTER(NEEDS_INIT);
     TRY(reset_primary(device));
-    primary_users = 0;
+    primary_users[device] = 0;
     return CUDA_SUCCESS;
 }
 
@@ -91,7 +97,7 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
     REQUIRE(flags && active, "flags and active cannot be NULL");
     TRY(device_check(device));
     *flags = 0;
-    *active = primary.active;
+    *active = primaries[device].active;
     return CUDA_SUCCESS;
 }
 
@@ -99,7 +105,7 @@ static CUresult create(CUcontext *handle, CUdevice device) {
     REQUIRE(handle, "pctx cannot be NULL");
     TRY(device_check(device));
     struct context *context = handle_create(HANDLE_CONTEXT, sizeof *context, NULL);
-    activate(context);
+    activate(context, device);
     *handle = (CUcontext)context;
     return context_push(context);
 }
@@ -123,7 +129,7 @@ CUresult cuCtxDestroy_v2(CUcontext handle) {
     REQUIRE(handle, "ctx cannot be NULL");
     TRY(check_handle(handle));
     struct context *context = (struct context *)handle;
-    if (context == &primary || !context->active)
+    if (is_primary(handle) || !context->active)
         return fail(CUDA_ERROR_INVALID_CONTEXT, "The context is primary or already destroyed");
     wipe(context);
     if (context_current() == context)
@@ -162,8 +168,9 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
 
 static CUresult get_device(CUdevice *device, CUcontext context) {
     REQUIRE(device, "device cannot be NULL");
-    TRY(check_handle(context ? context : (CUcontext)context_current()));
-    *device = 0;
+    context = context ?: (CUcontext)context_current();
+    TRY(check_handle(context));
+    *device = ((struct context *)context)->device;
     return CUDA_SUCCESS;
 }
 
@@ -200,5 +207,35 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
     ENTER(NEEDS_CONTEXT);
     REQUIRE(value && limit < CU_LIMIT_MAX, "pvalue is NULL or limit %d is unknown", limit);
     *value = limits[limit];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetFlags(unsigned *flags) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(flags, "flags cannot be NULL");
+    *flags = 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    ENTER(NEEDS_CONTEXT);
+    CUdevice device;
+    REQUIRE(peer && flags == 0, "peerContext cannot be NULL, and flags must be 0");
+    TRY(get_device(&device, peer));
+    if (device == device_current())
+        return fail(CUDA_ERROR_INVALID_DEVICE, "A device is not its own peer");
+    if (context_current()->peers >> device & 1)
+        return fail(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, "Peer access is already enabled");
+    context_current()->peers |= 1U << device;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+    ENTER(NEEDS_CONTEXT);
+    CUdevice device;
+    TRY(get_device(&device, peer));
+    if (!(context_current()->peers >> device & 1))
+        return fail(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED, "Peer access is not enabled");
+    context_current()->peers &= ~(1U << device);
     return CUDA_SUCCESS;
 }

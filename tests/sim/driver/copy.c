@@ -1,8 +1,11 @@
-// The many forms of copy and memset. The bytes move at once, also for the asynchronous forms.
+// The many forms of copy and memset.
 #include "tests/sim/driver/block.h"
-#include "tests/sim/driver/graph.h"
-#include "tests/sim/driver/stream.h"
-#include "tests/sim/driver/transfer.h"
+#include "tests/sim/driver/work.h"
+
+static bool uses_pageable_memory(const struct transfer *transfer) {
+    return !block_containing(transfer->to.address) ||
+           (!transfer->element_size && !block_containing(transfer->from.address));
+}
 
 static CUresult enqueue(struct transfer transfer, CUstream handle) {
     CUstream stream;
@@ -11,10 +14,10 @@ static CUresult enqueue(struct transfer transfer, CUstream handle) {
     const struct block *block = block_containing(transfer.to.address);
     if (!(stream->capture && transfer.element_size && block && block->kind == BLOCK_GRAPH))
         TRY(transfer_check(&transfer));
-    if (stream->capture)
-        graph_add(stream->capture, (struct node){.type = NODE_TRANSFER, .transfer = transfer});
-    else
-        transfer_run(&transfer);
+    uint64_t ticket =
+        work_submit(&(struct node){.type = NODE_TRANSFER, .transfer = transfer}, stream);
+    if (uses_pageable_memory(&transfer))
+        work_wait((struct selection){.ticket = ticket});
     return CUDA_SUCCESS;
 }
 

@@ -1,8 +1,12 @@
 #include "tests/sim/driver/device.h"
 
 #include "tests/sim/driver/call.h"
+#include "tests/sim/driver/switches.h"
 
 #include <stdio.h>
+#include <string.h>
+
+#undef cuDeviceGetUuid
 
 static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = DEVICE_MAX_THREADS,
@@ -17,8 +21,13 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = DEVICE_THREADS_PER_SM,
     [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK] = 65536,
     [CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY] = 65536,
+    [CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT] = DEVICE_ALIGNMENT,
     [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
-    [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
+    [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = DEVICE_SM_COUNT,
+    [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
+    [CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED] = 1,
+    [CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED] = 1,
+    [CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED] = 1,
     [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = DEVICE_ARCHITECTURE / 10,
     [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = DEVICE_ARCHITECTURE % 10,
     [CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY] = 1,
@@ -29,9 +38,27 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
 };
 
+int device_count(void) {
+    return (int)switch_number("SIM_DEVICES", 1, 1, MAX_DEVICES);
+}
+
+CUdevice device_current(void) {
+    return context_current() ? context_current()->device : 0;
+}
+
+size_t device_memory(void) {
+    return (size_t)switch_number("SIM_MEMORY_MIB", DEVICE_MEMORY >> 20, 1, DEVICE_MEMORY >> 20)
+           << 20;
+}
+
+bool device_reads_pageable(void) {
+    return switch_number("SIM_PAGEABLE_ACCESS", 0, 0, 1);
+}
+
 CUresult device_check(CUdevice device) {
-    if (device != 0)
-        return fail(CUDA_ERROR_INVALID_DEVICE, "Device ordinal %d is not in [0, 0]", device);
+    if (device < 0 || device >= device_count())
+        return fail(CUDA_ERROR_INVALID_DEVICE, "Device ordinal %d is not in [0, %d]", device,
+                    device_count() - 1);
     return CUDA_SUCCESS;
 }
 
@@ -45,7 +72,7 @@ CUresult cuDriverGetVersion(int *version) {
 CUresult cuDeviceGetCount(int *count) {
     ENTER(NEEDS_INIT);
     REQUIRE(count, "count cannot be NULL");
-    *count = 1;
+    *count = device_count();
     return CUDA_SUCCESS;
 }
 
@@ -69,7 +96,7 @@ CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
     ENTER(NEEDS_INIT);
     REQUIRE(bytes, "bytes cannot be NULL");
     TRY(device_check(device));
-    *bytes = DEVICE_MEMORY;
+    *bytes = device_memory();
     return CUDA_SUCCESS;
 }
 
@@ -80,5 +107,44 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX, "Unknown attribute %d",
             attribute);
     *value = attributes[attribute];
+    if (attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
+        *value = device_reads_pageable();
+    if (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)
+        *value = DEVICE_FIRST_PCI_BUS + device;
+    return CUDA_SUCCESS;
+}
+
+static CUresult get_uuid(CUuuid *uuid, CUdevice device) {
+    REQUIRE(uuid, "uuid cannot be NULL");
+    TRY(device_check(device));
+    memcpy(uuid->bytes, "\x01\x23\x45\x67\x89\xab\xcd\xef\x01\x23\x45\x67\x89\xab\xcd", 16);
+    uuid->bytes[15] = (char)device;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
+    ENTER(NEEDS_INIT);
+    return get_uuid(uuid, device);
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
+    ENTER(NEEDS_INIT);
+    return get_uuid(uuid, device);
+}
+
+CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice device) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(id && size > 0, "pciBusId cannot be empty");
+    TRY(device_check(device));
+    snprintf(id, size, "0000:%02X:00.0", DEVICE_FIRST_PCI_BUS + device);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(can, "canAccessPeer cannot be NULL");
+    TRY(device_check(device));
+    TRY(device_check(peer));
+    *can = device != peer;
     return CUDA_SUCCESS;
 }

@@ -1,7 +1,8 @@
-// The one simulated GPU, which has the limits of an H100.
+// The simulated GPUs, which have the limits of an H100.
 #pragma once
 
 #include <cuda.h>
+#include <stdbool.h>
 
 #if CUDA_VERSION > 13000
 #define DRIVER_VERSION CUDA_VERSION
@@ -9,10 +10,14 @@
 #define DRIVER_VERSION 13000
 #endif
 
+// The most that a device can have.
 #define DEVICE_MEMORY ((size_t)80 << 30)
 
 enum {
+    MAX_DEVICES = 8,
     DEVICE_ARCHITECTURE = 90,
+    DEVICE_SM_COUNT = 132,
+    DEVICE_FIRST_PCI_BUS = 0x18,
     DEVICE_MAX_THREADS = 1024,
     DEVICE_MAX_BLOCK_Z = 64,
     DEVICE_MAX_GRID_X = 0x7fffffff,
@@ -25,3 +30,8 @@ enum {
 };
 
 CUresult device_check(CUdevice device);
+int device_count(void);
+// That of the current context, or 0.
+CUdevice device_current(void);
+size_t device_memory(void);
+bool device_reads_pageable(void);

@@ -1,7 +1,7 @@
 // Events, which also bring other streams into a capture.
+#include "tests/sim/driver/fault.h"
 #include "tests/sim/driver/graph.h"
-#include "tests/sim/driver/handle.h"
-#include "tests/sim/driver/stream.h"
+#include "tests/sim/driver/work.h"
 
 #include <time.h>
 
@@ -10,6 +10,9 @@ struct CUevent_st {
     bool recorded;
     bool busy;
     double milliseconds;
+    struct context *context;
+    uint64_t ticket; // of a mark in the stream, or 0
+    CUgraphNode last_node;
     CUgraph capture; // where it was last recorded; that capture may be over
 };
 
@@ -33,6 +36,7 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
     ENTER(NEEDS_CONTEXT);
     REQUIRE(event, "phEvent cannot be NULL");
     *event = handle_create(HANDLE_EVENT, sizeof(struct CUevent_st), context_current());
+    (*event)->context = context_current();
     (*event)->untimed = flags & CU_EVENT_DISABLE_TIMING;
     return CUDA_SUCCESS;
 }
@@ -54,6 +58,8 @@ BOTH_FORMS(cuEventRecord, _ptsz, (CUevent event, CUstream handle), (event, handl
     event->recorded = true;
     event->busy = stream->busy;
     event->capture = stream->capture;
+    event->last_node = stream->last_node;
+    event->ticket = stream->capture ? 0 : work_submit(&(struct node){.type = NODE_EMPTY}, stream);
     return CUDA_SUCCESS;
 }
 
@@ -62,16 +68,34 @@ BOTH_FORMS(cuStreamWaitEvent, _ptsz, (CUstream handle, CUevent event, unsigned f
     TRY(handle_check(HANDLE_EVENT, event));
     CUstream stream;
     TRY(stream_for_work(handle, &stream));
-    if (!stream->capture)
-        stream->capture = open_capture(event);
+    if (stream->capture)
+        return CUDA_SUCCESS;
+    stream->capture = open_capture(event);
+    stream->last_node = event->last_node;
+    if (!stream->capture && event->ticket)
+        work_submit(&(struct node){.type = NODE_WAIT, .ticket = event->ticket}, stream);
     return CUDA_SUCCESS;
+}
+
+static struct selection work_before(CUevent event) {
+    return (struct selection){event->context, NULL, event->ticket ?: UINT64_MAX};
+}
+
+// Streams do not know which of their launches came before an event, so all count as seen.
+static CUresult finish(struct context *context) {
+    EACH_STREAM(each) {
+        each->busy &= each->context != context;
+    }
+    return fault_notice(context);
 }
 
 CUresult cuEventSynchronize(CUevent event) {
     ENTER(NEEDS_CONTEXT);
     TRY(check_wait(event));
     event->busy = false;
-    return streams_finish(context_current());
+    struct context *context = event->context;
+    work_wait(work_before(event));
+    return finish(context);
 }
 
 CUresult cuEventQuery(CUevent event) {
@@ -79,7 +103,9 @@ CUresult cuEventQuery(CUevent event) {
     TRY(check_wait(event));
     bool was_busy = event->busy;
     event->busy = false;
-    return was_busy ? CUDA_ERROR_NOT_READY : streams_finish(context_current());
+    if (was_busy || work_is_pending(work_before(event)))
+        return CUDA_ERROR_NOT_READY;
+    return finish(event->context);
 }
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {

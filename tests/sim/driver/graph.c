@@ -1,30 +1,30 @@
 #include "tests/sim/driver/graph.h"
 
-#include "tests/sim/driver/handle.h"
-
 #include <stdlib.h>
 
 CUgraph graph_create(void) {
     return handle_create(HANDLE_GRAPH, sizeof(struct CUgraph_st), NULL);
 }
 
-static void free_nodes(struct node *node) {
-    while (node) {
-        struct node *next = node->next;
+CUgraph graph_copy(CUgraph graph, enum handle_kind kind) {
+    CUgraph copy = handle_create(kind, sizeof *copy, NULL);
+    for (const struct node *node = graph->first; node; node = node->next)
+        graph_add(copy, node)->original = node;
+    return copy;
+}
+
+void graph_destroy(CUgraph graph, enum handle_kind kind) {
+    for (struct node *node; (node = graph->first);) {
+        graph->first = node->next;
+        node_release(node);
         free(node);
-        node = next;
     }
+    handle_destroy(kind, graph);
 }
 
-void graph_destroy(CUgraph graph) {
-    free_nodes(graph->first);
-    handle_destroy(HANDLE_GRAPH, graph);
-}
-
-struct node *graph_add(CUgraph graph, struct node node) {
+struct node *graph_add(CUgraph graph, const struct node *node) {
     struct node *added = allocate_or_abort(sizeof *added);
-    *added = node;
-    added->next = NULL;
+    *added = node_copy(node);
     *(graph->last ? &graph->last->next : &graph->first) = added;
     graph->last = added;
     return added;
@@ -33,7 +33,7 @@ struct node *graph_add(CUgraph graph, struct node node) {
 // The block exists from now on, so that later nodes can be checked against it.
 CUresult graph_add_allocation(CUgraph graph, size_t size, CUdeviceptr *address) {
     TRY(block_allocate(BLOCK_GRAPH, size, address));
-    graph_add(graph, (struct node){.type = NODE_ALLOCATE, .block = *block_starting_at(*address)});
+    graph_add(graph, &(struct node){.type = NODE_ALLOCATE, .block = *block_starting_at(*address)});
     return CUDA_SUCCESS;
 }
 
@@ -48,7 +48,7 @@ static bool allocates(CUgraph graph, CUdeviceptr address) {
 CUresult graph_add_free(CUgraph graph, CUdeviceptr address) {
     struct block *block = block_starting_at(address);
     REQUIRE(block && block->kind == BLOCK_GRAPH, "Pointer %#llx is not graph memory", address);
-    graph_add(graph, (struct node){.type = NODE_FREE, .block = *block});
+    graph_add(graph, &(struct node){.type = NODE_FREE, .block = *block});
     if (allocates(graph, address))
         block_remove(block);
     return CUDA_SUCCESS;
@@ -65,7 +65,7 @@ CUresult cuGraphDestroy(CUgraph graph) {
     ENTER(NEEDS_INIT);
     REQUIRE(graph, "hGraph cannot be NULL");
     TRY(handle_check(HANDLE_GRAPH, graph));
-    graph_destroy(graph);
+    graph_destroy(graph, HANDLE_GRAPH);
     return CUDA_SUCCESS;
 }
 
@@ -103,16 +103,12 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
     return CUDA_SUCCESS;
 }
 
-// An executable graph is a copy of the graph under another kind of handle.
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
     ENTER(NEEDS_CONTEXT);
     REQUIRE(executable && graph, "phGraphExec and hGraph cannot be NULL");
     TRY(handle_check(HANDLE_GRAPH, graph));
-    CUgraph copy = handle_create(HANDLE_GRAPH_EXEC, sizeof(struct CUgraph_st), NULL);
-    for (const struct node *node = graph->first; node; node = node->next)
-        graph_add(copy, *node);
-    *executable = (CUgraphExec)copy;
+    *executable = (CUgraphExec)graph_copy(graph, HANDLE_GRAPH_EXEC);
     return CUDA_SUCCESS;
 }
 
@@ -120,7 +116,6 @@ CUresult cuGraphExecDestroy(CUgraphExec executable) {
     ENTER(NEEDS_INIT);
     REQUIRE(executable, "hGraphExec cannot be NULL");
     TRY(handle_check(HANDLE_GRAPH_EXEC, executable));
-    free_nodes(((CUgraph)executable)->first);
-    handle_destroy(HANDLE_GRAPH_EXEC, executable);
+    graph_destroy((CUgraph)executable, HANDLE_GRAPH_EXEC);
     return CUDA_SUCCESS;
 }

@@ -1,25 +1,10 @@
 // A graph is a list of nodes, which a launch runs in the order in which they were added.
 #pragma once
 
-#include "tests/sim/driver/block.h"
-#include "tests/sim/driver/transfer.h"
+#include "tests/sim/driver/handle.h"
+#include "tests/sim/driver/node.h"
 
 #include <pthread.h>
-
-struct node {
-    enum {
-        NODE_KERNEL,
-        NODE_TRANSFER,
-        NODE_ALLOCATE,
-        NODE_FREE
-    } type;
-    union {
-        bool faults;
-        struct transfer transfer;
-        struct block block;
-    };
-    struct node *next;
-};
 
 struct CUgraph_st {
     struct node *first;
@@ -28,11 +13,15 @@ struct CUgraph_st {
     CUstream origin;
     CUstreamCaptureMode mode;
     pthread_t thread;
+    cuuint64_t id;
     bool invalidated;
 };
 
 CUgraph graph_create(void);
-void graph_destroy(CUgraph graph);
-struct node *graph_add(CUgraph graph, struct node node);
+// An executable graph is a copy of a graph under another kind of handle.
+CUgraph graph_copy(CUgraph graph, enum handle_kind kind);
+void graph_destroy(CUgraph graph, enum handle_kind kind);
+// Adds a copy of the node.
+struct node *graph_add(CUgraph graph, const struct node *node);
 CUresult graph_add_allocation(CUgraph graph, size_t size, CUdeviceptr *address);
 CUresult graph_add_free(CUgraph graph, CUdeviceptr address);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Lies just before its object.
 struct header {
@@ -20,6 +21,10 @@ void *allocate_or_abort(size_t size) {
     return memory;
 }
 
+void *copy_or_abort(const void *data, size_t size) {
+    return memcpy(allocate_or_abort(size + 1), data, size);
+}
+
 void *handle_create(enum handle_kind kind, size_t size, const void *owner) {
     struct header *header = allocate_or_abort(sizeof *header + size);
     *header = (struct header){lists[kind], owner};
@@ -34,8 +39,12 @@ static struct header **link_to(enum handle_kind kind, const void *object) {
     return link;
 }
 
+bool handle_exists(enum handle_kind kind, const void *object) {
+    return *link_to(kind, object) != NULL;
+}
+
 CUresult handle_check(enum handle_kind kind, const void *object) {
-    if (!*link_to(kind, object))
+    if (!handle_exists(kind, object))
         return fail(CUDA_ERROR_INVALID_HANDLE, "Handle %p is not valid", object);
     return CUDA_SUCCESS;
 }

@@ -27,3 +27,5 @@ void image_close(struct image *image);
 bool image_find_kernel(const struct image *image, const char *name, struct kernel_limits *limits);
 bool image_find_variable(const struct image *image, const char *name,
                          struct variable_layout *layout);
+// Returns the place of the kernel's name in its declaration, or NULL.
+const char *ptx_find_entry(const char *ptx, const char *name);

@@ -24,7 +24,10 @@ static const struct {
     {"cuCtxSynchronize_v2", 13000},
     {"cuDevicePrimaryCtxRelease_v2", 11000},
     {"cuDevicePrimaryCtxReset_v2", 11000},
+    {"cuDeviceGetUuid_v2", 11040},
     {"cuGetProcAddress_v2", 12000},
+    {"cuStreamGetCaptureInfo_v2", 11030},
+    {"cuStreamGetCaptureInfo_v3", 12030},
 };
 
 static const void *dynamic_table(Elf64_Sxword tag) {
@@ -65,9 +68,9 @@ static void *exported_form(const char *name, int version, bool per_thread) {
 static CUresult find_function(const char *name, void **function, int version, cuuint64_t flags) {
     REQUIRE(name && function, "Symbol and pfn cannot be NULL");
     REQUIRE(version <= DRIVER_VERSION, "Version %d is newer than the driver", version);
-    static const char *const revisions[] = {"_v4", "_v2", ""};
+    static const char *const revisions[] = {"_v4", "_v3", "_v2", ""};
     *function = NULL;
-    for (size_t i = 0; i < 3 && !*function; i++) {
+    for (size_t i = 0; i < 4 && !*function; i++) {
         char revised[128];
         snprintf(revised, sizeof revised, "%s%s", name, revisions[i]);
         *function =

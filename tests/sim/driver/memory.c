@@ -12,7 +12,10 @@ static CUresult allocate(enum block_kind kind, size_t size, CUdeviceptr *address
 
 static CUresult wait_and_remove(struct block *block) {
     TRY(streams_check_unsafe_call());
+    CUdeviceptr address = block->address;
     TRY(streams_finish(context_current()));
+    block = block_starting_at(address);
+    REQUIRE(block, "Another thread freed %#llx meanwhile", address);
     block_remove(block);
     return CUDA_SUCCESS;
 }
@@ -112,7 +115,7 @@ CUresult cuMemGetInfo_v2(size_t *free_memory, size_t *total) {
     if (free_memory)
         *free_memory = blocks_free_memory();
     if (total)
-        *total = DEVICE_MEMORY;
+        *total = device_memory();
     return CUDA_SUCCESS;
 }
 
@@ -150,13 +153,22 @@ static CUresult describe(void *data, CUpointer_attribute attribute, const struct
         *(unsigned *)data = block->kind == BLOCK_MANAGED;
         break;
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-        *(int *)data = block->size ? 0 : CU_DEVICE_INVALID;
+        *(int *)data = block->size ? block->device : CU_DEVICE_INVALID;
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
         *(CUdeviceptr *)data = block->address;
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
         *(size_t *)data = block->size;
+        break;
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+        *(bool *)data = block->size && block->kind == BLOCK_DEVICE;
+        break;
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+        *(unsigned *)data = block->sync_memops;
+        break;
+    case CU_POINTER_ATTRIBUTE_MAPPED:
+        *(bool *)data = block->size != 0;
         break;
     default:
         return fail(CUDA_ERROR_NOT_SUPPORTED, "Pointer attribute %d is not simulated", attribute);
@@ -179,5 +191,17 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
     const struct block *block = block_containing(address);
     for (unsigned i = 0; i < count; i++)
         TRY(describe(data[i], attributes[i], block ? block : &unknown, address));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
+                               CUdeviceptr address) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(value && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, "Bad attribute %d", attribute);
+    struct block *block = block_containing(address);
+    REQUIRE(block, "Pointer %#llx is in no allocation", address);
+    if (block->kind == BLOCK_MAPPED)
+        return fail(CUDA_ERROR_NOT_SUPPORTED, "Pointer %#llx is mapped memory", address);
+    block->sync_memops = *(const bool *)value;
     return CUDA_SUCCESS;
 }

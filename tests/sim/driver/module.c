@@ -3,6 +3,7 @@
 #include "tests/sim/driver/block.h"
 #include "tests/sim/driver/device.h"
 #include "tests/sim/driver/handle.h"
+#include "tests/sim/driver/work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,6 @@ struct variable {
     struct variable *next;
     CUdeviceptr address;
     char name[];
-};
-
-struct module {
-    struct image image;
-    struct variable *variables;
 };
 
 static CUresult check_architecture(const struct image *image) {
@@ -36,6 +32,7 @@ static CUresult load(struct module **module, const void *data, struct context *c
     }
     *module = handle_create(HANDLE_MODULE, sizeof **module, context);
     (*module)->image = image;
+    (*module)->is_library = !context;
     return CUDA_SUCCESS;
 }
 
@@ -46,6 +43,7 @@ static struct block *block_of(const struct variable *variable) {
 }
 
 static CUresult unload(struct module *module) {
+    work_wait((struct selection){0});
     TRY(handle_check(HANDLE_MODULE, module));
     for (struct variable *variable; (variable = module->variables);) {
         if (block_of(variable))
@@ -59,6 +57,22 @@ static CUresult unload(struct module *module) {
     return CUDA_SUCCESS;
 }
 
+static struct kernel *create_kernel(struct module *module, const char *name,
+                                    struct kernel_limits limits) {
+    struct kernel *kernel = handle_create(HANDLE_KERNEL, sizeof *kernel + strlen(name) + 1, module);
+    memcpy(kernel->name, name, strlen(name) + 1);
+    kernel->module = module;
+    kernel->function = handle_create(HANDLE_FUNCTION, sizeof *kernel->function, module);
+    kernel->function->kernel = kernel;
+    kernel->limits = limits;
+    kernel->max_dynamic_shared_memory = DEVICE_SHARED_MEMORY - limits.static_shared_memory;
+    kernel->role = role_of(name);
+    parameters_read(&kernel->parameters, &module->image, name);
+    if (!kernel->parameters.known && kernel->role > ROLE_FAULT)
+        kernel->parameters = (struct parameters){false, 2, 16, {{0, 8}, {8, 8}}};
+    return kernel;
+}
+
 static CUresult get_kernel(struct kernel **kernel, struct module *module, const char *name) {
     REQUIRE(kernel && name, "The result pointer and the name cannot be NULL");
     TRY(handle_check(HANDLE_MODULE, module));
@@ -70,10 +84,7 @@ static CUresult get_kernel(struct kernel **kernel, struct module *module, const 
         struct kernel_limits limits;
         if (!image_find_kernel(&module->image, name, &limits))
             return fail(CUDA_ERROR_NOT_FOUND, "The image has no kernel named %s", name);
-        found = handle_create(HANDLE_KERNEL, sizeof *found + strlen(name) + 1, module);
-        *found =
-            (struct kernel){module, limits, DEVICE_SHARED_MEMORY - limits.static_shared_memory};
-        memcpy(found->name, name, strlen(name) + 1);
+        found = create_kernel(module, name, limits);
     }
     *kernel = found;
     return CUDA_SUCCESS;
@@ -121,6 +132,17 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     return load((struct module **)module, image, context_current());
 }
 
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
+                            CUjit_option *options, void **values) {
+    ENTER(NEEDS_CONTEXT);
+    return load((struct module **)module, image, context_current());
+}
+
+CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image) {
+    ENTER(NEEDS_CONTEXT);
+    return load((struct module **)module, image, context_current());
+}
+
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEEDS_CONTEXT);
     return unload((struct module *)module);
@@ -128,7 +150,11 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     ENTER(NEEDS_CONTEXT);
-    return get_kernel((struct kernel **)function, (struct module *)module, name);
+    REQUIRE(function, "hfunc cannot be NULL");
+    struct kernel *kernel;
+    TRY(get_kernel(&kernel, (struct module *)module, name));
+    *function = kernel->function;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module,
@@ -147,6 +173,14 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *
 CUresult cuLibraryUnload(CUlibrary library) {
     ENTER(NEEDS_INIT);
     return unload((struct module *)library);
+}
+
+CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) {
+    ENTER(NEEDS_CONTEXT);
+    REQUIRE(module, "pMod cannot be NULL");
+    TRY(handle_check(HANDLE_MODULE, library));
+    *module = (CUmodule)library;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {

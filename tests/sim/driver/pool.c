@@ -3,7 +3,7 @@
 #include "tests/sim/driver/device.h"
 #include "tests/sim/driver/graph.h"
 #include "tests/sim/driver/handle.h"
-#include "tests/sim/driver/stream.h"
+#include "tests/sim/driver/work.h"
 
 static CUresult allocate(CUdeviceptr *address, size_t size, CUstream handle) {
     REQUIRE(address, "dptr cannot be NULL");
@@ -40,7 +40,7 @@ BOTH_FORMS(cuMemFreeAsync, _ptsz, (CUdeviceptr address, CUstream handle), (addre
     struct block *block = block_starting_at(address);
     REQUIRE(block && block->kind <= BLOCK_GRAPH,
             "Pointer %#llx is not the start of a device allocation", address);
-    block_remove(block);
+    work_submit(&(struct node){.type = NODE_FREE, .block = *block}, stream);
     return CUDA_SUCCESS;
 }
 
@@ -59,13 +59,22 @@ CUresult cuMemPoolDestroy(CUmemoryPool pool) {
     return CUDA_SUCCESS;
 }
 
+static CUresult get_default_pool(CUmemoryPool *pool, CUdevice device) {
+    REQUIRE(pool, "pool cannot be NULL");
+    TRY(device_check(device));
+    static CUmemoryPool defaults[MAX_DEVICES];
+    if (!defaults[device])
+        defaults[device] = handle_create(HANDLE_POOL, 0, NULL);
+    *pool = defaults[device];
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {
     ENTER(NEEDS_INIT);
-    REQUIRE(pool, "pool_out cannot be NULL");
-    TRY(device_check(device));
-    static CUmemoryPool default_pool;
-    if (!default_pool)
-        default_pool = handle_create(HANDLE_POOL, 0, NULL);
-    *pool = default_pool;
-    return CUDA_SUCCESS;
+    return get_default_pool(pool, device);
+}
+
+CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device) {
+    ENTER(NEEDS_INIT);
+    return get_default_pool(pool, device);
 }

@@ -1,15 +1,16 @@
 #include "tests/sim/driver/stream.h"
 
+#include "tests/sim/driver/fault.h"
 #include "tests/sim/driver/graph.h"
-#include "tests/sim/driver/handle.h"
-
-#define EACH_STREAM(each) for (CUstream each = NULL; ((each) = handle_next(HANDLE_STREAM, each));)
+#include "tests/sim/driver/work.h"
 
 // Its address also tells threads apart.
 static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 static CUstream create(void) {
     CUstream stream = handle_create(HANDLE_STREAM, sizeof(struct CUstream_st), context_current());
+    static unsigned long long last_id;
+    stream->id = ++last_id;
     stream->context = context_current();
     return stream;
 }
@@ -26,7 +27,7 @@ static CUstream default_stream(CUstream alias) {
     return stream;
 }
 
-static CUresult resolve(CUstream handle, CUstream *stream) {
+CUresult stream_resolve(CUstream handle, CUstream *stream) {
     if (!handle)
         handle = call_is_per_thread() ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
     bool is_default = handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
@@ -34,15 +35,14 @@ static CUresult resolve(CUstream handle, CUstream *stream) {
     return handle_check(HANDLE_STREAM, *stream);
 }
 
-// The legacy stream waits for all blocking streams of its context.
-static bool covers(CUstream stream, CUstream other) {
-    return stream == other || (stream->alias == CU_STREAM_LEGACY && !other->non_blocking &&
-                               other->context == stream->context);
+bool stream_covers(const struct CUstream_st *stream, const struct CUstream_st *other) {
+    return stream->id == other->id || (stream->alias == CU_STREAM_LEGACY && !other->non_blocking &&
+                                       other->context == stream->context);
 }
 
-static CUgraph capture_covered_by(CUstream stream) {
+CUgraph stream_covered_capture(CUstream stream) {
     EACH_STREAM(each) {
-        if (each != stream && each->capture && covers(stream, each))
+        if (each != stream && each->capture && stream_covers(stream, each))
             return each->capture;
     }
     return NULL;
@@ -54,10 +54,10 @@ static CUresult break_capture(CUgraph capture, CUresult status) {
 }
 
 CUresult stream_for_work(CUstream handle, CUstream *stream) {
-    TRY(resolve(handle, stream));
+    TRY(stream_resolve(handle, stream));
     if ((*stream)->capture && (*stream)->capture->invalidated)
         return fail(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "The capture has been invalidated");
-    CUgraph covered = capture_covered_by(*stream);
+    CUgraph covered = stream_covered_capture(*stream);
     return covered ? break_capture(covered, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) : CUDA_SUCCESS;
 }
 
@@ -77,17 +77,11 @@ CUresult streams_check_unsafe_call(void) {
     return CUDA_SUCCESS;
 }
 
-static CUresult notice_fault(struct context *context) {
-    if (context->fault_pending)
-        context->sticky = fail(CUDA_ERROR_ILLEGAL_ADDRESS, "A kernel accessed an illegal address");
-    return context->sticky;
-}
-
 // Returns whether there was work to wait for.
 static bool drain(CUstream stream) {
     bool was_busy = false;
     EACH_STREAM(each) {
-        if (covers(stream, each)) {
+        if (stream_covers(stream, each)) {
             was_busy |= each->busy;
             each->busy = false;
         }
@@ -97,7 +91,9 @@ static bool drain(CUstream stream) {
 
 CUresult stream_finish(CUstream stream) {
     drain(stream);
-    return notice_fault(stream->context);
+    struct CUstream_st copy = *stream;
+    work_wait((struct selection){copy.context, &copy, 0});
+    return fault_notice(copy.context);
 }
 
 CUresult streams_finish(struct context *context) {
@@ -105,7 +101,8 @@ CUresult streams_finish(struct context *context) {
         if (each->context == context)
             each->busy = false;
     }
-    return notice_fault(context);
+    work_wait((struct selection){.context = context});
+    return fault_notice(context);
 }
 
 CUresult streams_wait_for_all(struct context *context) {
@@ -116,10 +113,15 @@ CUresult streams_wait_for_all(struct context *context) {
     return streams_finish(context);
 }
 
-static CUresult resolve_for_wait(CUstream handle, CUstream *stream) {
+CUresult stream_outside_capture(CUstream handle, CUstream *stream) {
     TRY(stream_for_work(handle, stream));
     if ((*stream)->capture)
         return break_capture((*stream)->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    return CUDA_SUCCESS;
+}
+
+static CUresult resolve_for_wait(CUstream handle, CUstream *stream) {
+    TRY(stream_outside_capture(handle, stream));
     return streams_check_unsafe_call();
 }
 
@@ -157,54 +159,32 @@ BOTH_FORMS(cuStreamSynchronize, _ptsz, (CUstream handle), (handle)) {
 BOTH_FORMS(cuStreamQuery, _ptsz, (CUstream handle), (handle)) {
     CUstream stream;
     TRY(resolve_for_wait(handle, &stream));
-    return drain(stream) ? CUDA_ERROR_NOT_READY : notice_fault(stream->context);
+    if (drain(stream) || work_is_pending((struct selection){stream->context, stream, 0}))
+        return CUDA_ERROR_NOT_READY;
+    return fault_notice(stream->context);
 }
 
-BOTH_FORMS(cuStreamBeginCapture_v2, _ptsz, (CUstream handle, CUstreamCaptureMode mode),
-           (handle, mode)) {
-    REQUIRE(mode <= CU_STREAM_CAPTURE_MODE_RELAXED, "Bad capture mode %d", mode);
+BOTH_FORMS(cuStreamGetCtx, _ptsz, (CUstream handle, CUcontext *context), (handle, context)) {
+    REQUIRE(context, "pctx cannot be NULL");
     CUstream stream;
-    TRY(resolve(handle, &stream));
-    if (stream->alias == CU_STREAM_LEGACY)
-        return fail(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "The legacy stream cannot be captured");
-    if (stream->capture)
-        return fail(CUDA_ERROR_ILLEGAL_STATE, "The stream is already being captured");
-    stream->capture = graph_create();
-    *stream->capture =
-        (struct CUgraph_st){.origin = stream, .mode = mode, .thread = pthread_self()};
+    TRY(stream_resolve(handle, &stream));
+    *context = (CUcontext)stream->context;
     return CUDA_SUCCESS;
 }
 
-BOTH_FORMS(cuStreamEndCapture, _ptsz, (CUstream handle, CUgraph *graph), (handle, graph)) {
-    REQUIRE(graph, "phGraph cannot be NULL");
+BOTH_FORMS(cuStreamGetFlags, _ptsz, (CUstream handle, unsigned *flags), (handle, flags)) {
+    REQUIRE(flags, "flags cannot be NULL");
     CUstream stream;
-    TRY(resolve(handle, &stream));
-    CUgraph capture = stream->capture;
-    if (!capture || capture->origin != stream)
-        return fail(CUDA_ERROR_ILLEGAL_STATE, "No capture began on this stream");
-    EACH_STREAM(each) {
-        if (each->capture == capture)
-            each->capture = NULL;
-    }
-    capture->origin = NULL;
-    *graph = capture->invalidated ? NULL : capture;
-    if (*graph)
-        return CUDA_SUCCESS;
-    graph_destroy(capture);
-    return fail(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "The capture has been invalidated");
+    TRY(stream_resolve(handle, &stream));
+    *flags = stream->non_blocking;
+    return CUDA_SUCCESS;
 }
 
-BOTH_FORMS(cuStreamIsCapturing, _ptsz, (CUstream handle, CUstreamCaptureStatus *status),
-           (handle, status)) {
-    REQUIRE(status, "captureStatus cannot be NULL");
+BOTH_FORMS(cuStreamGetId, _ptsz, (CUstream handle, unsigned long long *id), (handle, id)) {
+    REQUIRE(id, "streamId cannot be NULL");
     CUstream stream;
-    TRY(resolve(handle, &stream));
-    if (capture_covered_by(stream))
-        return fail(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "A blocking stream is being captured");
-    *status = CU_STREAM_CAPTURE_STATUS_NONE;
-    if (stream->capture)
-        *status = stream->capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                               : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+    TRY(stream_resolve(handle, &stream));
+    *id = stream->id;
     return CUDA_SUCCESS;
 }
 

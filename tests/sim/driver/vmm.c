@@ -2,6 +2,7 @@
 #include "tests/sim/driver/block.h"
 #include "tests/sim/driver/device.h"
 #include "tests/sim/driver/handle.h"
+#include "tests/sim/driver/switches.h"
 
 #include <sys/mman.h>
 
@@ -14,6 +15,7 @@ struct reservation {
 struct physical_memory {
     char *bytes;
     size_t size;
+    CUdevice device;
     int users; // the handle and each mapping
 };
 
@@ -56,6 +58,8 @@ CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocatio
                                        CUmemAllocationGranularity_flags option) {
     ENTER(NEEDS_INIT);
     REQUIRE(granularity && properties, "granularity and prop cannot be NULL");
+    if (switch_is("SIM_NO_VMM", "1"))
+        return fail(CUDA_ERROR_NOT_SUPPORTED, "The device has no virtual memory management");
     *granularity = DEVICE_PAGE;
     return CUDA_SUCCESS;
 }
@@ -95,7 +99,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
     if (bytes == MAP_FAILED)
         return fail(CUDA_ERROR_OUT_OF_MEMORY, "Cannot allocate %zu bytes", size);
     struct physical_memory *memory = handle_create(HANDLE_PHYSICAL_MEMORY, sizeof *memory, NULL);
-    *memory = (struct physical_memory){bytes, size, 1};
+    *memory = (struct physical_memory){bytes, size, properties->location.id, 1};
     *handle = (CUmemGenericAllocationHandle)memory;
     return CUDA_SUCCESS;
 }
@@ -104,6 +108,15 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
     ENTER(NEEDS_INIT);
     TRY(handle_check(HANDLE_PHYSICAL_MEMORY, (void *)handle));
     release((struct physical_memory *)handle);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *address) {
+    ENTER(NEEDS_INIT);
+    const struct block *block = block_containing((CUdeviceptr)address);
+    REQUIRE(handle && block && block->kind == BLOCK_MAPPED, "Pointer %p is not mapped", address);
+    ((struct physical_memory *)block->source)->users++;
+    *handle = (CUmemGenericAllocationHandle)block->source;
     return CUDA_SUCCESS;
 }
 
@@ -122,8 +135,18 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
                                 .kind = BLOCK_MAPPED,
                                 .bytes = memory->bytes,
                                 .source = memory,
-                                .no_access = true});
+                                .no_access = true,
+                                .device = memory->device});
     return CUDA_SUCCESS;
+}
+
+static void set_access(struct block *block, const CUmemAccessDesc *access) {
+    bool denied = access->flags == CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    unsigned bit = 1U << access->location.id;
+    if (access->location.id == block->device)
+        block->no_access = denied;
+    else
+        block->peers = denied ? block->peers & ~bit : block->peers | bit;
 }
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access,
@@ -131,9 +154,12 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc 
     ENTER(NEEDS_INIT);
     REQUIRE(access && count, "desc cannot be empty");
     TRY(check_whole_mappings(address, size));
+    for (size_t i = 0; i < count; i++)
+        TRY(device_check(access[i].location.id));
     for (CUdeviceptr end = address + size; address < end;) {
         struct block *block = block_starting_at(address);
-        block->no_access = access->flags == CU_MEM_ACCESS_FLAGS_PROT_NONE;
+        for (size_t i = 0; i < count; i++)
+            set_access(block, &access[i]);
         address += block->size;
     }
     return CUDA_SUCCESS;

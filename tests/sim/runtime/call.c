@@ -7,10 +7,14 @@
 #include <pthread.h>
 #include <string.h>
 
+enum {
+    MAX_DEVICES = 8
+};
+
 static struct driver forms[2]; // with the legacy and with the per-thread default stream
 static const struct export_table *exports;
 static int load_status = cudaErrorInsufficientDriver;
-static _Atomic(CUcontext) primary;
+static _Atomic(CUcontext) primaries[MAX_DEVICES];
 static _Thread_local cudaError_t last_error;
 
 static bool fetch_functions(struct driver *cu, cuuint64_t flags) {
@@ -21,6 +25,8 @@ static bool fetch_functions(struct driver *cu, cuuint64_t flags) {
         int version;
     } rows[] = {{"cuGetProcAddress", (void **)&cu->get_proc_address, 12000},
                 {"cuCtxSynchronize", (void **)&cu->synchronize_context, 13000},
+                {"cuCtxGetDevice", (void **)&cu->get_context_device, 2000},
+                {"cuDeviceGetUuid", (void **)&cu->get_uuid, 11040},
                 {"cuDevicePrimaryCtxReset", (void **)&cu->reset_primary_context, 7000},
                 {"cuDevicePrimaryCtxRelease", (void **)&cu->release_primary_context, 7000},
                 DRIVER_FUNCTIONS(ROW)};
@@ -46,20 +52,35 @@ static void load_driver(void) {
         load_status = (int)forms->cuInit(0);
 }
 
-// A context that the program made current stays current. The primary one is revived after a reset.
+int primary_context(int device, CUcontext *context) {
+    unsigned flags;
+    int active;
+    TRY(forms->cuDevicePrimaryCtxGetState(device, &flags, &active));
+    if (!active || !primaries[device]) {
+        TRY(forms->cuDevicePrimaryCtxRetain(context, device));
+        primaries[device] = *context;
+    }
+    *context = primaries[device];
+    return cudaSuccess;
+}
+
+int current_device(void) {
+    CUcontext current = NULL;
+    int device = 0;
+    if (forms->cuCtxGetCurrent(&current) == CUDA_SUCCESS && current && current != primaries[0])
+        forms->get_context_device(&device);
+    return device;
+}
+
+// A context that the program made current stays current. A primary one is revived after a reset.
 static int enter_context(const struct driver *cu) {
     CUcontext current;
     TRY(cu->cuCtxGetCurrent(&current));
-    if (current && primary && current != primary)
+    int device = current && current != primaries[0] ? current_device() : 0;
+    if (current && primaries[device] && current != primaries[device])
         return cudaSuccess;
-    unsigned flags;
-    int active;
-    TRY(cu->cuDevicePrimaryCtxGetState(0, &flags, &active));
-    if (!active || !primary) {
-        CUcontext retained;
-        TRY(cu->cuDevicePrimaryCtxRetain(&retained, 0));
-        primary = retained;
-    }
+    CUcontext primary;
+    TRY(primary_context(device, &primary));
     return current ? cudaSuccess : (int)cu->cuCtxSetCurrent(primary);
 }
 
@@ -93,8 +114,10 @@ void call_explain(const char *reason) {
 
 // At exit the driver has already shut down, and refuses this.
 __attribute__((destructor)) static void release_primary_context(void) {
-    if (primary)
-        forms->release_primary_context(0);
+    for (int device = 0; device < MAX_DEVICES; device++) {
+        if (primaries[device])
+            forms->release_primary_context(device);
+    }
 }
 
 static cudaError_t read_last_error(bool clear) {

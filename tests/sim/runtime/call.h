@@ -29,6 +29,9 @@
     X(cuGraphAddMemFreeNode) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) \
     X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuLibraryGetGlobal)            \
     X(cuLibraryGetManaged) X(cuKernelGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)         \
+    X(cuLaunchCooperativeKernel) X(cuLaunchHostFunc) X(cuStreamAddCallback) X(cuKernelGetFunction) \
+    X(cuCtxEnablePeerAccess) X(cuCtxDisablePeerAccess) X(cuDeviceCanAccessPeer)                    \
+    X(cuDeviceGetPCIBusId) X(cuStreamGetFlags)                                                     \
     X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 // clang-format on
 
@@ -38,6 +41,8 @@ struct driver {
 #undef MEMBER
     // These are fetched in another version than the one that cuda.h declares.
     CUresult (*synchronize_context)(CUcontext);
+    CUresult (*get_context_device)(CUdevice *);
+    CUresult (*get_uuid)(CUuuid *, CUdevice);
     CUresult (*reset_primary_context)(CUdevice);
     CUresult (*release_primary_context)(CUdevice);
     __typeof__(cuGetProcAddress) *get_proc_address;
@@ -56,6 +61,10 @@ int call_begin(enum needs needs);
 cudaError_t call_end(int status);
 const struct driver *driver_functions(bool per_thread);
 bool driver_is_loaded(void);
+// Retains the device's primary context, unless it is active already.
+int primary_context(int device, CUcontext *context);
+// That of the current context, or 0.
+int current_device(void);
 
 // Gives the driver's log the reason for an error that the runtime found, and evaluates to it.
 #define refuse(status, reason) (call_explain(reason), (status))

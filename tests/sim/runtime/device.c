@@ -5,8 +5,11 @@
 #include <string.h>
 
 int device_check(int device) {
-    return device == 0 ? cudaSuccess
-                       : refuse(cudaErrorInvalidDevice, "The device ordinal is not in [0, 0]");
+    int count;
+    TRY(driver_functions(false)->cuDeviceGetCount(&count));
+    if (device < 0 || device >= count)
+        return refuse(cudaErrorInvalidDevice, "The device ordinal is out of range");
+    return cudaSuccess;
 }
 
 static int store(int *result, int value) {
@@ -21,9 +24,15 @@ static int count_devices(const struct driver *cu, int *count) {
     return (int)cu->cuDeviceGetCount(count);
 }
 
-static int set_device(int device) {
+static int context_of(int device, CUcontext *context) {
     TRY(device_check(device));
-    return call_begin(NEEDS_CONTEXT);
+    return primary_context(device, context);
+}
+
+static int set_device(const struct driver *cu, int device) {
+    CUcontext context;
+    TRY(context_of(device, &context));
+    return (int)cu->cuCtxSetCurrent(context);
 }
 
 static int get_properties(const struct driver *cu, struct cudaDeviceProp *properties, int device) {
@@ -41,6 +50,8 @@ static int get_properties(const struct driver *cu, struct cudaDeviceProp *proper
         {&properties->warpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
         {&properties->maxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
         {&properties->multiProcessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        {&properties->pageableMemoryAccess, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS},
+        {&properties->pciBusID, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID},
         {&shared_memory, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
         {&shared_memory_optin, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
     };
@@ -54,14 +65,21 @@ static int get_properties(const struct driver *cu, struct cudaDeviceProp *proper
     }
     properties->sharedMemPerBlock = shared_memory;
     properties->sharedMemPerBlockOptin = shared_memory_optin;
+    TRY(cu->get_uuid(&properties->uuid, device));
     TRY(cu->cuDeviceTotalMem(&properties->totalGlobalMem, device));
     return (int)cu->cuDeviceGetName(properties->name, sizeof properties->name, device);
 }
 
-static int can_access_peer(int *can, int device, int peer) {
-    TRY(device_check(device));
-    TRY(device_check(peer));
-    return store(can, 0);
+static int enable_peer(const struct driver *cu, int peer, unsigned flags) {
+    CUcontext context;
+    TRY(context_of(peer, &context));
+    return (int)cu->cuCtxEnablePeerAccess(context, flags);
+}
+
+static int disable_peer(const struct driver *cu, int peer) {
+    CUcontext context;
+    TRY(context_of(peer, &context));
+    return (int)cu->cuCtxDisablePeerAccess(context);
 }
 
 // clang-format off
@@ -74,8 +92,8 @@ DEFINE(cudaGetDriverEntryPointByVersion, NEEDS_DRIVER,
        cu->get_proc_address(name, function, version, flags, (void *)result))
 
 DEFINE(cudaGetDeviceCount, NEEDS_NOTHING, (int *count), count_devices(cu, count))
-DEFINE(cudaGetDevice, NEEDS_DRIVER, (int *device), store(device, 0))
-DEFINE(cudaSetDevice, NEEDS_DRIVER, (int device), set_device(device))
+DEFINE(cudaGetDevice, NEEDS_DRIVER, (int *device), store(device, current_device()))
+DEFINE(cudaSetDevice, NEEDS_DRIVER, (int device), set_device(cu, device))
 DEFINE(cudaGetDeviceProperties, NEEDS_DRIVER, (struct cudaDeviceProp *properties, int device),
        get_properties(cu, properties, device))
 DEFINE(cudaDeviceGetAttribute, NEEDS_DRIVER, (int *value, enum cudaDeviceAttr attribute, int device),
@@ -85,12 +103,13 @@ DEFINE(cudaDeviceSetLimit, NEEDS_CONTEXT, (enum cudaLimit limit, size_t value),
 DEFINE(cudaDeviceGetLimit, NEEDS_CONTEXT, (size_t *value, enum cudaLimit limit),
        cu->cuCtxGetLimit(value, (CUlimit)limit))
 DEFINE(cudaDeviceSynchronize, NEEDS_CONTEXT, (void), cu->synchronize_context(NULL))
-DEFINE(cudaDeviceReset, NEEDS_DRIVER, (void), cu->reset_primary_context(0))
+DEFINE(cudaDeviceReset, NEEDS_DRIVER, (void), cu->reset_primary_context(current_device()))
 
 DEFINE(cudaDeviceCanAccessPeer, NEEDS_DRIVER, (int *can, int device, int peer),
-       can_access_peer(can, device, peer))
+       cu->cuDeviceCanAccessPeer(can, device, peer))
 DEFINE(cudaDeviceEnablePeerAccess, NEEDS_CONTEXT, (int peer, unsigned flags),
-       refuse(cudaErrorInvalidDevice, "The device has no peer"))
-DEFINE(cudaDeviceDisablePeerAccess, NEEDS_CONTEXT, (int peer),
-       peer == 0 ? cudaErrorPeerAccessNotEnabled : device_check(peer))
+       enable_peer(cu, peer, flags))
+DEFINE(cudaDeviceDisablePeerAccess, NEEDS_CONTEXT, (int peer), disable_peer(cu, peer))
+DEFINE(cudaDeviceGetPCIBusId, NEEDS_DRIVER, (char *id, int size, int device),
+       cu->cuDeviceGetPCIBusId(id, size, device))
 // clang-format on

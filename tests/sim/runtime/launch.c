@@ -49,6 +49,20 @@ static int launch(const struct driver *cu, const void *function, dim3 grid, dim3
                                    block.z, shared, stream, arguments, NULL);
 }
 
+static int launch_cooperative(const struct driver *cu, const void *function, dim3 grid, dim3 block,
+                              void **arguments, size_t shared, cudaStream_t stream) {
+    CUkernel kernel;
+    TRY(registry_find_kernel(function, &kernel));
+    return (int)cu->cuLaunchCooperativeKernel((CUfunction)kernel, grid.x, grid.y, grid.z, block.x,
+                                              block.y, block.z, shared, stream, arguments);
+}
+
+static int get_function(const struct driver *cu, CUfunction *result, const void *function) {
+    CUkernel kernel;
+    TRY(registry_find_kernel(function, &kernel));
+    return (int)cu->cuKernelGetFunction(result, kernel);
+}
+
 static int launch_configured(const struct driver *cu, const cudaLaunchConfig_t *given,
                              const void *function, void **arguments) {
     REQUIRE(given, "config cannot be NULL");
@@ -110,10 +124,18 @@ DEFINE_BOTH(cudaLaunchKernel, _ptsz,
             (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared,
              cudaStream_t stream),
             launch(cu, function, grid, block, arguments, shared, stream))
+DEFINE_BOTH(cudaLaunchCooperativeKernel, _ptsz,
+            (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared,
+             cudaStream_t stream),
+            launch_cooperative(cu, function, grid, block, arguments, shared, stream))
 DEFINE_BOTH(cudaLaunchKernelExC, _ptsz,
             (const cudaLaunchConfig_t *given, const void *function, void **arguments),
             launch_configured(cu, given, function, arguments))
 
+DEFINE(cudaGetFuncBySymbol, NEEDS_CONTEXT, (cudaFunction_t *result, const void *function),
+       get_function(cu, result, function))
+DEFINE(cudaGetKernel, NEEDS_CONTEXT, (CUkernel *kernel, const void *function),
+       registry_find_kernel(function, kernel))
 DEFINE(cudaFuncGetAttributes, NEEDS_CONTEXT,
        (struct cudaFuncAttributes *result, const void *function),
        get_attributes(cu, result, function))

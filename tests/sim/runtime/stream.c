@@ -23,6 +23,13 @@ DEFINE_BOTH(cudaStreamSynchronize, _ptsz, (cudaStream_t stream), cu->cuStreamSyn
 DEFINE_BOTH(cudaStreamQuery, _ptsz, (cudaStream_t stream), cu->cuStreamQuery(stream))
 DEFINE_BOTH(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
             cu->cuStreamWaitEvent(stream, event, flags))
+DEFINE_BOTH(cudaStreamGetFlags, _ptsz, (cudaStream_t stream, unsigned *flags),
+            cu->cuStreamGetFlags(stream, flags))
+DEFINE_BOTH(cudaLaunchHostFunc, _ptsz, (cudaStream_t stream, cudaHostFn_t function, void *data),
+            cu->cuLaunchHostFunc(stream, function, data))
+DEFINE_BOTH(cudaStreamAddCallback, _ptsz,
+            (cudaStream_t stream, cudaStreamCallback_t callback, void *data, unsigned flags),
+            cu->cuStreamAddCallback(stream, (CUstreamCallback)(void *)callback, data, flags))
 
 DEFINE(cudaEventCreate, NEEDS_CONTEXT, (cudaEvent_t *event), cu->cuEventCreate(event, 0))
 DEFINE(cudaEventCreateWithFlags, NEEDS_CONTEXT, (cudaEvent_t *event, unsigned flags),
