@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/complain.h"
+#include "report/dump_reply.h"
 #include "report/fingerprint.h"
 #include "report/missing_lines.h"
 #include "report/record.h"
@@ -88,7 +89,9 @@ static bool compose(Helper *helper, json_t *finding, const json_t *style, Reply 
     follow_program(renderer.directory);
     resolve_finding(helper->binaries, finding);
     reply->fingerprint = fingerprint_of(finding);
-    render_location(&renderer, finding, json_array_get(finding_stack(finding, 0), 0));
+    const json_t *top = json_array_get(finding_stack(finding, 0), 0);
+    render_location(&renderer, finding,
+                    top ? top : json_array_get(finding_device_stack(finding), 0));
     bool done = fflush(renderer.out) == 0;
     reply->location_size = reply->size;
     if (text_equals(record_text(style, "format"), "json"))
@@ -101,6 +104,9 @@ static bool compose(Helper *helper, json_t *finding, const json_t *style, Reply 
 static bool serve(Helper *helper, json_t *request, Reply *reply) {
     if (record_text(request, "parameters"))
         return signature_write(record_text(request, "parameters"), reply->out);
+    if (record_text(request, "dump"))
+        return dump_reply_write(record_text(request, "dump"),
+                                json_is_true(json_object_get(request, "hang")), reply->out);
     json_t *style = json_incref(json_object_get(request, "render"));
     json_object_del(request, "render");
     bool done = compose(helper, request, style, reply);

@@ -8,7 +8,8 @@
  * a newline. A request that cannot be served gets three zeros. The helper ends with its input.
  *
  * Other requests get only text, with no fingerprint or location:
- *     {"parameters": a kernel's symbol}    see report/signature.h */
+ *     {"parameters": a kernel's symbol}    see report/signature.h
+ *     {"dump": a path, "hang": boolean}    see report/dump_reply.h */
 #ifndef CUDACHECK_CLI_HELPER_H
 #define CUDACHECK_CLI_HELPER_H
 

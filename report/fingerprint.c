@@ -40,6 +40,11 @@ static bool occurs_before(const json_t *finding, const json_t *stack, size_t ind
     return false;
 }
 
+uint64_t fingerprint_of_device_frame(const json_t *frame) {
+    return frame_has_line(frame) ? hash_of_frame(NULL, frame)
+                                 : add_text(HASH_START, record_text(frame, "function"));
+}
+
 uint64_t fingerprint_of(const json_t *finding) {
     uint64_t hash = add_text(HASH_START, record_text(finding, "id"));
     hash = add_text(hash, record_text(json_object_get(finding, "call"), "name"));
@@ -49,5 +54,12 @@ uint64_t fingerprint_of(const json_t *finding) {
         if (!occurs_before(finding, stack, i, frame))
             hash = add_bytes(hash, &frame, sizeof frame);
     }
+    const json_t *device = finding_device_stack(finding);
+    for (size_t i = 0; i < json_array_size(device); i++) {
+        uint64_t frame = fingerprint_of_device_frame(json_array_get(device, i));
+        hash = add_bytes(hash, &frame, sizeof frame);
+    }
+    if (finding_is_of_gpu(finding))
+        hash = add_text(hash, record_text(json_object_get(finding, "kernel"), "symbol"));
     return hash ? hash : 1;
 }

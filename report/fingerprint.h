@@ -7,7 +7,11 @@
 
 /* Hashes the id, the call's name and the stack of a resolved finding. Frames count by their line
  * where they have one, since an unrolled loop makes one call from many addresses, and only
- * once, since recursion makes it from many depths. Never 0. */
+ * once, since recursion makes it from many depths. For a fault, the kernel and its stack count
+ * too. Never 0. */
 uint64_t fingerprint_of(const json_t *finding);
+
+/* By its line, or else by its function. */
+uint64_t fingerprint_of_device_frame(const json_t *frame);
 
 #endif

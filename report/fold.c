@@ -55,6 +55,33 @@ static const char *const TOOLKIT_PATHS[] = {
     "/cub/cub/",        NULL,
 };
 
+/* Device code also inlines intrinsics from all over the toolkit, and Triton's own library. */
+static const char *const DEVICE_PATHS[] = {
+    "/targets/x86_64-linux/include/",
+    "/targets/sbsa-linux/include/",
+    "/usr/local/cuda/include/",
+    "/nvidia/cuda_runtime/include/",
+    "/nvidia/cu13/include/",
+    "/include/cooperative_groups",
+    "/triton/language/",
+    NULL,
+};
+static const char *const DEVICE_HEADERS[] = {
+    "device_atomic_functions.h",
+    "device_functions.h",
+    "cuda_fp16.h",
+    "cuda_bf16.h",
+    "cuda_fp8.h",
+    "sm_20_",
+    "sm_30_intrinsics.h",
+    "sm_32_",
+    "sm_35_",
+    "sm_60_atomic_functions.h",
+    "sm_61_intrinsics.h",
+    "curand_kernel.h",
+    NULL,
+};
+
 static const char *const SYSTEM_MODULES[] = {
     "libc.so",     "libc-2.",    "libpthread.so", "libpthread-2.", "libdl.so",
     "libdl-2.",    "ld-linux",   "ld-2.",         "libstdc++.so",  "libc++.so",
@@ -119,6 +146,9 @@ static size_t find_top(const json_t *finding, const json_t *stack) {
     const char *kernel = record_text(json_object_get(finding, "kernel"), "name");
     /* A driver API program has no host stubs, and may well name a function after its kernel. */
     bool through_runtime = text_starts_with(call, "cuda") || text_starts_with(call, "__cuda");
+    /* The call that a fault surfaced in tells nothing of the launch, but a C++ name does. */
+    if (finding_blames_launch(finding))
+        through_runtime = kernel && strchr(kernel, '(');
     bool past_host_stub = false;
     Place callee = {0};
     size_t top = 0;
@@ -162,4 +192,30 @@ void fold_stack(const json_t *finding, json_t *stack) {
         if (is_checker(place) || (top < bottom && !is_users))
             json_array_remove(stack, i);
     }
+}
+
+/* What the compiler supplies, such as __assert_fail under -G, has no lines and a reserved name. */
+static bool is_users_on_device(const json_t *frame) {
+    Place place = place_of(NULL, frame);
+    return !is_toolkit(place) && !is_system(place) &&
+           !text_contains_any(place.file, DEVICE_PATHS) &&
+           !text_starts_with_any(text_file_name(place.file), DEVICE_HEADERS) &&
+           (place.file || !text_starts_with(place.function, "__"));
+}
+
+void fold_device_stack(json_t *stack) {
+    json_t *kept = json_array();
+    bool keeps_line = false;
+    bool has_line = false;
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        json_t *frame = json_array_get(stack, i);
+        has_line |= frame_has_line(frame);
+        if (is_users_on_device(frame) && json_array_append(kept, frame) == 0)
+            keeps_line |= frame_has_line(frame);
+    }
+    if (json_array_size(kept) && keeps_line == has_line) {
+        json_array_clear(stack);
+        json_array_extend(stack, kept);
+    }
+    json_decref(kept);
 }

@@ -16,4 +16,7 @@ bool is_system_library(const char *file_name);
  * only the checker's own. */
 void fold_stack(const json_t *finding, json_t *stack);
 
+/* The same for a stack on the GPU. */
+void fold_device_stack(json_t *stack);
+
 #endif

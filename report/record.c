@@ -72,6 +72,18 @@ json_t *finding_stack(const json_t *finding, size_t index) {
     return json_object_get(index ? json_array_get(related, index - 1) : finding, "stack");
 }
 
+json_t *finding_device_stack(const json_t *finding) {
+    return json_object_get(json_object_get(finding, "device"), "stack");
+}
+
+bool finding_is_of_gpu(const json_t *finding) {
+    return json_is_object(json_object_get(finding, "gpu"));
+}
+
+bool finding_blames_launch(const json_t *finding) {
+    return finding_is_of_gpu(finding) && json_is_object(json_object_get(finding, "launch"));
+}
+
 const json_t *frame_module(const json_t *finding, const json_t *frame) {
     const json_t *index = json_object_get(frame, "module");
     if (!json_is_integer(index))
@@ -87,6 +99,16 @@ bool frame_offset(const json_t *frame, uint64_t *offset) {
         return false;
     *offset = strtoull(text, NULL, 16);
     return true;
+}
+
+void frame_describe(json_t *frame, const SourceFrame *source, bool inlined) {
+    record_set_text(frame, "function", source->function);
+    if (source->file && source->line) {
+        record_set_text(frame, "file", source->file);
+        json_object_set_new(frame, "line", json_integer(source->line));
+    }
+    if (inlined)
+        json_object_set_new(frame, "inlined", json_true());
 }
 
 bool frame_has_line(const json_t *frame) {

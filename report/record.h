@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "symbolize/symbolize.h"
+
 /* A member's value; NULL or 0 when it or `object` is absent. */
 const char *record_text(const json_t *object, const char *name);
 long long record_number(const json_t *object, const char *name);
@@ -25,11 +27,22 @@ bool record_write(const json_t *record, FILE *out);
 /* A finding's own stack at index 0, then those of its related places; NULL past the last. */
 json_t *finding_stack(const json_t *finding, size_t index);
 
+/* The stack on the GPU; NULL when there is none. */
+json_t *finding_device_stack(const json_t *finding);
+
+/* A finding about a GPU's fault or hang has as its call the one that met the error. Its stack is
+ * that of the guilty launch where that is known, and else that call's. */
+bool finding_is_of_gpu(const json_t *finding);
+bool finding_blames_launch(const json_t *finding);
+
 /* NULL for code outside any module. */
 const json_t *frame_module(const json_t *finding, const json_t *frame);
 
 /* False when the frame has no offset, or one that is not hex. */
 bool frame_offset(const json_t *frame, uint64_t *offset);
+
+/* Adds the function, line and inlining to `frame`. */
+void frame_describe(json_t *frame, const SourceFrame *source, bool inlined);
 
 bool frame_has_line(const json_t *frame);
 

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/record.h"
+#include "report/render_gpu.h"
 #include "report/source.h"
 #include "report/text.h"
 
@@ -58,10 +60,10 @@ static void render_headline(const Renderer *renderer, const json_t *record) {
     fputc('\n', out);
 }
 
-static void render_call(FILE *out, const json_t *call) {
+static void render_call(FILE *out, const char *opening, const json_t *call) {
     if (!json_is_object(call))
         return;
-    fputs("  ", out);
+    fprintf(out, "  %s", opening);
     text_write(out, record_text(call, "name"));
     fputc('(', out);
     const json_t *arguments = json_object_get(call, "arguments");
@@ -165,21 +167,73 @@ static void render_details(FILE *out, const json_t *details) {
     }
 }
 
+static void render_label(const Renderer *renderer, const char *label) {
+    fputs("  ", renderer->out);
+    write_styled(renderer, BOLD, label);
+    fputs(":\n", renderer->out);
+}
+
+static void render_kernel(const Renderer *renderer, const json_t *finding) {
+    const char *name = record_text(json_object_get(finding, "kernel"), "name");
+    if (!name || !*name)
+        return;
+    fputs("  ", renderer->out);
+    write_styled(renderer, BOLD, "kernel");
+    fputs(": ", renderer->out);
+    text_write(renderer->out, name);
+    render_launch_size(renderer->out, json_object_get(finding, "launch"));
+    fputc('\n', renderer->out);
+}
+
+static void render_cause(const Renderer *renderer, const json_t *finding) {
+    const json_t *device = json_object_get(finding, "device");
+    render_kernel(renderer, finding);
+    render_detail(renderer, BOLD, "driver", record_text(finding, "reason"));
+    render_warp(renderer->out, device);
+    render_stack(renderer, finding, finding_device_stack(finding));
+    render_device_caveat(renderer->out, device);
+}
+
+static void render_evidence(const Renderer *renderer, const json_t *finding) {
+    render_details(renderer->out, json_object_get(finding, "details"));
+    const json_t *related = json_object_get(finding, "related");
+    for (size_t i = 0; i < json_array_size(related); i++) {
+        render_label(renderer, record_text(json_array_get(related, i), "label"));
+        render_stack(renderer, finding, finding_stack(finding, i + 1));
+    }
+}
+
+static void render_host_finding(const Renderer *renderer, const json_t *finding) {
+    render_call(renderer->out, "", json_object_get(finding, "call"));
+    render_cause(renderer, finding);
+    render_stack(renderer, finding, finding_stack(finding, 0));
+    render_evidence(renderer, finding);
+}
+
+/* The call that met the error is innocent, so it comes last. */
+static void render_gpu_finding(const Renderer *renderer, const json_t *finding) {
+    const json_t *stack = finding_stack(finding, 0);
+    render_cause(renderer, finding);
+    if (finding_blames_launch(finding) && json_array_size(stack)) {
+        render_label(renderer, LAUNCH_LABEL);
+        render_stack(renderer, finding, stack);
+    }
+    render_evidence(renderer, finding);
+    bool is_hang = strstr(record_text(finding, "id"), "hang");
+    render_call(renderer->out, is_hang ? WAITING_MARK : SURFACED_MARK,
+                json_object_get(finding, "call"));
+    if (!finding_blames_launch(finding))
+        render_stack(renderer, finding, stack);
+    render_gpu(renderer->out, json_object_get(finding, "gpu"));
+}
+
 void render_record(const Renderer *renderer, const json_t *record) {
     render_headline(renderer, record);
     if (!record_is_finding(record))
         return;
-    render_call(renderer->out, json_object_get(record, "call"));
-    render_detail(renderer, BOLD, "kernel", record_text(json_object_get(record, "kernel"), "name"));
-    render_detail(renderer, BOLD, "driver", record_text(record, "reason"));
-    render_stack(renderer, record, finding_stack(record, 0));
-    render_details(renderer->out, json_object_get(record, "details"));
-    const json_t *related = json_object_get(record, "related");
-    for (size_t i = 0; i < json_array_size(related); i++) {
-        fputs("  ", renderer->out);
-        write_styled(renderer, BOLD, record_text(json_array_get(related, i), "label"));
-        fputs(":\n", renderer->out);
-        render_stack(renderer, record, finding_stack(record, i + 1));
-    }
+    if (finding_is_of_gpu(record))
+        render_gpu_finding(renderer, record);
+    else
+        render_host_finding(renderer, record);
     render_detail(renderer, BOLD_GREEN, "hint", record_text(record, "hint"));
 }

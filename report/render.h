@@ -9,6 +9,12 @@
 /* Follows "==PID" in the first line of each record. */
 #define HEADLINE_MARK "== cudacheck: "
 
+/* In a report of a fault or hang, the first heads the guilty launch's stack, and the others precede
+ * the call that met the error. */
+#define LAUNCH_LABEL "launched here"
+#define SURFACED_MARK "surfaced in "
+#define WAITING_MARK "the host waits in "
+
 typedef struct {
     FILE *out;
     const char *directory; /* source files inside it are named relative to it; may be NULL */

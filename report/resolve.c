@@ -15,13 +15,7 @@ enum {
 
 static json_t *describe_frame(json_t *address, const SourceFrame *source, bool inlined) {
     json_t *frame = json_copy(address);
-    record_set_text(frame, "function", source->function);
-    if (source->file && source->line) {
-        record_set_text(frame, "file", source->file);
-        json_object_set_new(frame, "line", json_integer(source->line));
-    }
-    if (inlined)
-        json_object_set_new(frame, "inlined", json_true());
+    frame_describe(frame, source, inlined);
     return frame;
 }
 
@@ -113,20 +107,6 @@ static void name_kernel(json_t *kernel) {
     free(name);
 }
 
-static void quote_source(json_t *stack) {
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        json_t *frame = json_array_get(stack, i);
-        if (!frame_has_line(frame))
-            continue;
-        if (!record_text(frame, "source")) {
-            char *line = source_line(record_text(frame, "file"), record_number(frame, "line"));
-            record_set_text(frame, "source", line);
-            free(line);
-        }
-        return;
-    }
-}
-
 static void resolve_stack(Binaries *binaries, json_t *finding, json_t *stack, const char *call) {
     symbolize_stack(binaries, finding, stack, call);
     fold_stack(finding, stack);
@@ -140,8 +120,10 @@ void resolve_related_stack(Binaries *binaries, json_t *finding, json_t *stack) {
 void resolve_finding(Binaries *binaries, json_t *finding) {
     const char *call = record_text(json_object_get(finding, "call"), "name");
     name_kernel(json_object_get(finding, "kernel"));
-    resolve_stack(binaries, finding, finding_stack(finding, 0), call);
-    quote_source(finding_stack(finding, 0));
+    resolve_stack(binaries, finding, finding_stack(finding, 0),
+                  finding_blames_launch(finding) ? NULL : call);
+    source_quote_first(finding_stack(finding, 0));
+    source_quote_first(finding_device_stack(finding));
     for (size_t i = 1; finding_stack(finding, i); i++)
         resolve_stack(binaries, finding, finding_stack(finding, i), NULL);
 }

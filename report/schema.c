@@ -10,7 +10,8 @@ typedef enum {
     INTEGER,
     OBJECT,
     LIST,
-    LINES
+    LINES,
+    TRIPLE
 } Kind;
 typedef enum {
     OPTIONAL,
@@ -50,18 +51,22 @@ static const Member MODULE[] = {
     {"build_id", HEX, OPTIONAL, NULL},
     {0},
 };
+static const Member LAUNCH[] = {
+    {"grid", TRIPLE, REQUIRED, NULL}, {"block", TRIPLE, REQUIRED, NULL}, {0}};
+static const Member DEVICE[] = {
+    {"stack", LIST, REQUIRED, FRAME},    {"block", TRIPLE, OPTIONAL, NULL},
+    {"warp", INTEGER, OPTIONAL, NULL},   {"warps", INTEGER, OPTIONAL, NULL},
+    {"exception", TEXT, OPTIONAL, NULL}, {0},
+};
+static const Member GPU[] = {{"uuid", TEXT, OPTIONAL, NULL}, {"pci", TEXT, OPTIONAL, NULL}, {0}};
 static const Member FINDING[] = {
-    {"severity", TEXT, REQUIRED, NULL},
-    {"id", TEXT, REQUIRED, NULL},
-    {"call", OBJECT, OPTIONAL, CALL},
-    {"kernel", OBJECT, OPTIONAL, KERNEL},
-    {"reason", TEXT, OPTIONAL, NULL},
-    {"stack", LIST, REQUIRED, FRAME},
-    {"related", LIST, OPTIONAL, RELATED},
-    {"hint", TEXT, OPTIONAL, NULL},
-    {"modules", LIST, OPTIONAL, MODULE},
-    {"details", LINES, OPTIONAL, NULL},
-    {0},
+    {"severity", TEXT, REQUIRED, NULL},   {"id", TEXT, REQUIRED, NULL},
+    {"call", OBJECT, OPTIONAL, CALL},     {"kernel", OBJECT, OPTIONAL, KERNEL},
+    {"reason", TEXT, OPTIONAL, NULL},     {"stack", LIST, REQUIRED, FRAME},
+    {"related", LIST, OPTIONAL, RELATED}, {"hint", TEXT, OPTIONAL, NULL},
+    {"modules", LIST, OPTIONAL, MODULE},  {"details", LINES, OPTIONAL, NULL},
+    {"launch", OBJECT, OPTIONAL, LAUNCH}, {"device", OBJECT, OPTIONAL, DEVICE},
+    {"gpu", OBJECT, OPTIONAL, GPU},       {0},
 };
 static const Member RECORD[] = {
     {"version", INTEGER, REQUIRED, NULL},
@@ -78,6 +83,7 @@ static const char *const EXPECTED[] = {
     [OBJECT] = "must be an object",
     [LIST] = "must be a list of objects",
     [LINES] = "must be a list of texts",
+    [TRIPLE] = "must be a list of three whole numbers",
 };
 
 static bool reject(const char *name, const char *reason, Message *problem) {
@@ -110,6 +116,8 @@ static bool has_kind(const json_t *value, Kind kind) {
         return is_list_of(value, JSON_OBJECT);
     case LINES:
         return is_list_of(value, JSON_STRING);
+    case TRIPLE:
+        return is_list_of(value, JSON_INTEGER) && json_array_size(value) == 3;
     }
     return false;
 }

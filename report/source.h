@@ -2,9 +2,11 @@
 #ifndef CUDACHECK_REPORT_SOURCE_H
 #define CUDACHECK_REPORT_SOURCE_H
 
-/* Line `number` of a regular file, trimmed, for the caller to free. NULL when it is blank or
- * cannot be read. */
-char *source_line(const char *path, long long number);
+#include <jansson.h>
+
+/* Gives the first frame with a line that line's text, trimmed, if its file is a regular one that
+ * can be read. */
+void source_quote_first(json_t *stack);
 
 /* `path` relative to `directory` when it lies inside, for the caller to free. `directory` has no
  * links in it, as from getcwd, or is NULL. */

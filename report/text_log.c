@@ -7,6 +7,7 @@
 #include "report/frame_line.h"
 #include "report/missing_lines.h"
 #include "report/record.h"
+#include "report/render_gpu.h"
 #include "report/resolve.h"
 #include "report/text.h"
 
@@ -94,16 +95,42 @@ static void set_member(json_t *object, const char *name, Word value) {
     json_object_set_new(object, name, json_stringn_nocheck(value.start, value.length));
 }
 
+static void read_kernel(TextLog *log, const char *text) {
+    const char *size = strstr(text, LAUNCH_MARK "(");
+    set_member(json_object_get(log->finding, "kernel"), "symbol",
+               word_trim((Word){text, size ? (size_t)(size - text) : strlen(text)}));
+}
+
+/* After a call's own line, this label heads a related place like any other. */
+static void start_launch(TextLog *log) {
+    log->is_related = record_text(json_object_get(log->finding, "call"), "name");
+    if (log->is_related)
+        return;
+    json_object_set_new(log->finding, "gpu", json_object());
+    json_object_set_new(log->finding, "launch", json_object());
+}
+
+/* False when `text` does not start with a call. */
+static bool read_call(TextLog *log, const char *text) {
+    Word name = {text, strcspn(text, "( ")};
+    if (text[name.length] == '(')
+        set_member(json_object_get(log->finding, "call"), "name", name);
+    return text[name.length] == '(';
+}
+
 static void read_detail(TextLog *log, const char *line) {
     static const char kernel[] = "kernel: ";
     Word text = word_trim(word_of(line));
-    Word name = {text.start, strcspn(text.start, "( ")};
     if (text_starts_with(text.start, kernel))
-        set_member(json_object_get(log->finding, "kernel"), "symbol",
-                   word_trim(word_of(text.start + strlen(kernel))));
-    else if (name.start[name.length] == '(')
-        set_member(json_object_get(log->finding, "call"), "name", name);
-    else if (text.start > line && text.length && text.start[text.length - 1] == ':')
+        read_kernel(log, text.start + strlen(kernel));
+    else if (text_equals(text.start, LAUNCH_LABEL ":"))
+        start_launch(log);
+    else if (text_starts_with(text.start, SURFACED_MARK))
+        log->is_related = !read_call(log, text.start + strlen(SURFACED_MARK));
+    else if (text_starts_with(text.start, WAITING_MARK))
+        log->is_related = !read_call(log, text.start + strlen(WAITING_MARK));
+    else if (!read_call(log, text.start) && text.start > line && text.length &&
+             text.start[text.length - 1] == ':')
         log->is_related = true;
 }
 

@@ -40,6 +40,21 @@ uint64_t bytes_take_uleb128(Bytes *bytes) {
     return 0;
 }
 
+int64_t bytes_take_sleb128(Bytes *bytes) {
+    size_t size = bytes->size;
+    uint64_t number = bytes_take_uleb128(bytes);
+    size_t bits = 7 * (size - bytes->size);
+    if (number && bits < 64 && number >> (bits - 1))
+        number |= UINT64_MAX << bits;
+    return (int64_t)number;
+}
+
+const char *bytes_take_string(Bytes *bytes) {
+    const char *string = bytes_string_at(*bytes, 0);
+    bytes_take(bytes, string ? strlen(string) + 1 : UINT64_MAX);
+    return string ? string : "";
+}
+
 uint64_t bytes_number_at(Bytes *table, uint64_t index, size_t width) {
     if (index >= table->size / width) {
         *table = (Bytes){.failed = true};

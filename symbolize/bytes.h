@@ -20,6 +20,8 @@ Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size);
 Bytes bytes_take(Bytes *bytes, uint64_t size);
 uint64_t bytes_take_number(Bytes *bytes, size_t width);
 uint64_t bytes_take_uleb128(Bytes *bytes);
+int64_t bytes_take_sleb128(Bytes *bytes);
+const char *bytes_take_string(Bytes *bytes); /* "" when it has no terminator */
 
 /* Entry `index` of a table of numbers. */
 uint64_t bytes_number_at(Bytes *table, uint64_t index, size_t width);

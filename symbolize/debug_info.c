@@ -128,7 +128,8 @@ static void load_unit(DebugInfo *info, Unit *unit) {
         unit->reader = &unit->split->reader;
         root = unit->split->root;
     }
-    scopes_read(&unit->scopes, unit->reader, root, &tables);
+    scopes_add(&unit->scopes, unit->reader, root, &tables);
+    spans_sort(&unit->scopes.ranges);
 }
 
 static Place find_in_unit(DebugInfo *info, Unit *unit, uint64_t address) {

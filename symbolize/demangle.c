@@ -74,6 +74,18 @@ static void drop_default_allocators(char *name) {
     }
 }
 
+/* nvcc puts a file's static device functions in a namespace of its own making. */
+static void drop_file_namespaces(char *name) {
+    static const char prefix[] = "_INTERNAL_";
+    for (char *at = strstr(name, prefix); at; at = strstr(at + 1, prefix)) {
+        const char *end = at;
+        while (is_word_character(*end))
+            end++;
+        if ((at == name || !is_word_character(at[-1])) && starts_with(end, "::") && end[2])
+            erase(at, end + 2);
+    }
+}
+
 bool is_mangled(const char *symbol) {
     return starts_with(symbol, "_Z");
 }
@@ -106,5 +118,6 @@ char *demangle(const char *symbol) {
     if (!starts_with(symbol, "_ZT") && !starts_with(symbol, "_ZG"))
         drop_return_type(name);
     drop_default_allocators(name);
+    drop_file_namespaces(name);
     return name;
 }

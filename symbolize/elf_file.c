@@ -39,9 +39,14 @@ static bool is_supported(const Elf64_Ehdr *header) {
 static void find_sections(ElfFile *file) {
     const Elf64_Ehdr *header = header_of(file);
     Bytes table = bytes_from(file->contents, header->e_shoff);
-    if (!header->e_shoff || header->e_shoff % _Alignof(Elf64_Shdr) != 0 ||
-        header->e_shentsize != sizeof(Elf64_Shdr) || table.size < sizeof(Elf64_Shdr))
+    if (!header->e_shoff || header->e_shentsize != sizeof(Elf64_Shdr) ||
+        table.size < sizeof(Elf64_Shdr))
         return;
+    if (header->e_shoff % _Alignof(Elf64_Shdr) != 0) {
+        if (file->copy || !(file->copy = malloc(table.size)))
+            return;
+        table.data = memcpy(file->copy, table.data, table.size);
+    }
     /* Numbers too big for the file's header are kept in the first section's. */
     const Elf64_Shdr *sections = (const Elf64_Shdr *)table.data;
     size_t count = header->e_shnum ? header->e_shnum : sections[0].sh_size;
@@ -107,11 +112,27 @@ ElfFile *elf_file_open(const char *path) {
     return file;
 }
 
+ElfFile *elf_file_copy(Bytes bytes) {
+    ElfFile *file = bytes.size >= sizeof(Elf64_Ehdr) ? calloc(1, sizeof *file) : NULL;
+    if (!file)
+        return NULL;
+    file->copy = malloc(bytes.size);
+    if (file->copy)
+        file->contents = (Bytes){memcpy(file->copy, bytes.data, bytes.size), bytes.size};
+    if (!file->copy || !is_supported(header_of(file))) {
+        elf_file_close(file);
+        return NULL;
+    }
+    find_sections(file);
+    return file;
+}
+
 void elf_file_close(ElfFile *file) {
     if (!file)
         return;
-    if (file->contents.data)
+    if (file->path && file->contents.data)
         munmap((void *)file->contents.data, file->contents.size);
+    free(file->copy);
     free(file->build_id);
     free(file->path);
     free(file);

@@ -16,11 +16,15 @@ typedef struct {
     size_t section_count; /* 0 when the table is missing or cut short */
     Bytes section_names;
     struct stat status;
+    void *copy; /* of the contents when there is no path, or else of a misaligned section table */
 } ElfFile;
 
 /* NULL unless `path` names a regular file of this kind. Both functions accept NULL. */
 ElfFile *elf_file_open(const char *path);
 void elf_file_close(ElfFile *file);
+
+/* The same for a file within another. It has no path, and its own copy of `bytes`. */
+ElfFile *elf_file_copy(Bytes bytes);
 
 /* Whether the file was written over since it was opened, which makes its contents unsafe to read.
  * A file that was deleted or replaced by another is still whole. False for NULL. */

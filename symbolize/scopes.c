@@ -68,9 +68,8 @@ static void add_children(Walk *walk, Dwarf_Die parent, size_t enclosing, unsigne
     }
 }
 
-void scopes_read(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const RangeTables *tables) {
+void scopes_add(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const RangeTables *tables) {
     add_children(&(Walk){.scopes = scopes, .reader = reader, .tables = tables}, unit, NO_SCOPE, 0);
-    spans_sort(&scopes->ranges);
 }
 
 void scopes_free(Scopes *scopes) {

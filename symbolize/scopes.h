@@ -21,8 +21,8 @@ typedef struct {
     CallSites calls;
 } Scopes;
 
-/* Fills zeroed `scopes` with as much as can be read. */
-void scopes_read(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const RangeTables *tables);
+/* Adds as much as can be read to `scopes`, which starts zeroed. Sort its ranges before a search. */
+void scopes_add(Scopes *scopes, const Reader *reader, Dwarf_Die unit, const RangeTables *tables);
 void scopes_free(Scopes *scopes);
 
 /* The innermost scope that holds `address`, or NULL. */
