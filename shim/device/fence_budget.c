@@ -48,6 +48,20 @@ bool budget_charge(const Fence *fence) {
     return false;
 }
 
+void budget_explain_failure(uint64_t size) {
+    static atomic_bool said;
+    int device = driver_current_device();
+    uint64_t spent = device_bit(device) ? budgets[device].spent : 0;
+    uint64_t free;
+    uint64_t total;
+    if (spent && driver_memory_info(&free, &total) && size <= free + spent &&
+        !atomic_exchange(&said, true))
+        pending_notice(phrase("an allocation of %s ran out of memory while MODE=guard spends %s on "
+                              "fences; CUDACHECK_UNFENCED=0-1M gives back those of small blocks",
+                              counted(size, "byte").text, counted(spent, "byte").text)
+                           .text);
+}
+
 void budget_refund(const Fence *fence) {
     budgets[fence->device].spent -= fence->waste;
 }

@@ -11,4 +11,7 @@ void budget_refund(const Fence *fence);
 /* Says, once in a run, that a block of this size and perhaps later ones go without a fence. */
 void budget_announce_shortage(uint64_t size);
 
+/* Says, once in a run, that an allocation on the current device failed only because of fences. */
+void budget_explain_failure(uint64_t size);
+
 #endif

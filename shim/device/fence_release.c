@@ -16,6 +16,7 @@ typedef struct Leaving {
     struct Leaving *next;
     Fence fence; /* with the context of the stream that frees it */
     bool in_use;
+    uint64_t stream;
     uint64_t event; /* marks the end of that use; if 0, the end of the context does */
 } Leaving;
 
@@ -32,18 +33,24 @@ static void put(Leaving *entry) {
     lock_drop(LOCK_FENCES);
 }
 
-static Leaving *take_all(void) {
+static Leaving *take_all_oldest_first(void) {
     lock_take(LOCK_FENCES);
-    Leaving *all = atomic_exchange(&leaving, NULL);
+    Leaving *entry = atomic_exchange(&leaving, NULL);
     lock_drop(LOCK_FENCES);
-    return all;
+    Leaving *oldest = NULL;
+    for (Leaving *older; entry; oldest = entry, entry = older) {
+        older = entry->next;
+        entry->next = oldest;
+    }
+    return oldest;
 }
 
-static void defer(const Fence *fence, bool in_use, uint64_t event) {
+/* `stream` is 0 for a block that nothing uses. */
+static void defer(const Fence *fence, uint64_t stream, uint64_t event) {
     Leaving *entry = heap_allocate(sizeof *entry);
     if (!entry)
         return;
-    *entry = (Leaving){.fence = *fence, .in_use = in_use, .event = event};
+    *entry = (Leaving){.fence = *fence, .in_use = stream != 0, .stream = stream, .event = event};
     put(entry);
 }
 
@@ -58,7 +65,7 @@ static bool try_to_unmap(const Fence *fence) {
 /* The driver may refuse while the thread's context is lost or gone. */
 void fence_unmap(const Fence *fence) {
     if (!try_to_unmap(fence))
-        defer(fence, false, 0);
+        defer(fence, 0, 0);
 }
 
 /* An event has to be of its stream's context. */
@@ -74,7 +81,7 @@ static void unmap_in_stream_order(Fence *fence, uint64_t stream) {
         }
         DRIVER_CALL(cuCtxPopCurrent_v2, (uint64_t)&popped);
     }
-    defer(fence, true, event);
+    defer(fence, stream, event);
 }
 
 uint32_t fence_free(Call *call, Forward *forward) {
@@ -111,12 +118,16 @@ static void unmap_what_has_left(void) {
     int mode = VMM_CAPTURE_RELAXED;
     if (DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode) != STATUS_SUCCESS)
         return;
-    for (Leaving *entry = take_all(), *next; entry; entry = next) {
+    uint64_t busy_stream = 0;
+    for (Leaving *entry = take_all_oldest_first(), *next; entry; entry = next) {
         next = entry->next;
-        if (has_left(entry))
+        if (!(entry->event && entry->stream == busy_stream) && has_left(entry)) {
             heap_release(entry, sizeof *entry);
-        else
-            put(entry);
+            continue;
+        }
+        if (entry->event)
+            busy_stream = entry->stream;
+        put(entry);
     }
     DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode);
 }

@@ -2,11 +2,13 @@
 
 #include "shim/api/driver.h"
 #include "shim/device/fence_allocate.h"
+#include "shim/device/fence_budget.h"
 #include "shim/device/fence_peers.h"
 #include "shim/device/fence_queries.h"
 #include "shim/device/fence_release.h"
 #include "shim/device/fence_space.h"
 #include "shim/device/fence_transfers.h"
+#include "shim/state/allocations.h"
 
 static _Thread_local bool tearing_down;
 
@@ -65,6 +67,9 @@ void guard_finish(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (tearing_down)
         finish_teardown(call);
+    else if (call->status == STATUS_OUT_OF_MEMORY && kind == OP_ALLOCATE &&
+             memory_is_device_only(call->operation->memory))
+        budget_explain_failure(call_get(call, ROLE_SIZE));
     else if (call->status != STATUS_SUCCESS || space_is_inherited())
         return;
     else if (kind == OP_WAIT_CONTEXT || kind == OP_WAIT_STREAM || kind == OP_WAIT_EVENT)

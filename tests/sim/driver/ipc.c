@@ -1,5 +1,6 @@
 // Shares device memory with another process, which maps the owner's file through /proc.
 #include "tests/sim/driver/block.h"
+#include "tests/sim/driver/device.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -63,7 +64,8 @@ CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *address, CUipcMemHandle handle, unsi
                                 .size = shared.size,
                                 .kind = BLOCK_IMPORTED,
                                 .bytes = bytes,
-                                .context = context_current()});
+                                .context = context_current(),
+                                .device = device_current()});
     return CUDA_SUCCESS;
 }
 
