@@ -29,10 +29,10 @@ struct block {
     char *bytes;
     struct context *context; // NULL for memory that outlives contexts
     const void *source;      // the variable or the physical memory behind it
-    bool no_access;          // mapped, but cuMemSetAccess has opened it to no device
+    bool no_access;          // mapped, but cuMemSetAccess has not opened it to its own device
     bool sync_memops;
     CUdevice device;
-    unsigned peers; // of mapped memory: a bit for each device that was given access
+    unsigned peers; // of mapped memory: a bit for each other device that was given access
 };
 
 static inline size_t round_up(size_t size, size_t unit) {

@@ -22,7 +22,8 @@ enum role role_of(const char *kernel_name) {
 
 static bool can_reach(const struct context *context, const struct block *block) {
     if (block->kind == BLOCK_MAPPED)
-        return block->peers >> context->device & 1;
+        return block->device == context->device ? !block->no_access
+                                                : block->peers >> context->device & 1;
     if (block_is_host(block) || block->kind == BLOCK_MANAGED || block->device == context->device)
         return true;
     return block->kind == BLOCK_DEVICE && context->peers >> block->device & 1;
