@@ -61,5 +61,14 @@ def run(run_anywhere, toolkit, simulator_folders):
 
 
 @pytest.fixture
+def run_on_old_driver(run, simulator_folders):
+    """Runs on the simulator's driver of CUDA 12.2."""
+    if ON_GPU:
+        pytest.skip("needs the simulator")
+    folders = f"{simulator_folders[0] / 'old'}:{run.variables['LD_LIBRARY_PATH']}"
+    return run.using(LD_LIBRARY_PATH=folders)
+
+
+@pytest.fixture
 def scenarios(build):
     return build.cases("scenarios.c")

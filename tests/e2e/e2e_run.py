@@ -77,6 +77,12 @@ class Runner:
     def using(self, **variables):
         return Runner(self.library, self.folder, {**self.variables, **variables})
 
+    def simulating(self, **switches):
+        """`devices=2` sets SIM_DEVICES; tests/sim/README.md lists them. Skips the test on a GPU."""
+        if ON_GPU:
+            pytest.skip("needs the simulator")
+        return self.using(**{f"SIM_{name.upper()}": value for name, value in switches.items()})
+
     def start(self, *command, **variables):
         settings = {**self.variables, **variables}
         return subprocess.Popen(

@@ -187,6 +187,52 @@ static void queue_behind_a_spin() {
     GIVES(1, pinned[2]);
 }
 
+static void edit_graphs() {
+    char *device;
+    cudaStream_t stream;
+    cudaGraph_t graph, clone, parent;
+    cudaGraphExec_t replay;
+    GIVES(0, cudaMalloc(&device, 4));
+    GIVES(0, cudaMemset(device, 0, 4));
+    GIVES(0, cudaStreamCreate(&stream));
+    GIVES(0, cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    sim_store<<<1, 1, 0, stream>>>(device, 0);
+    GIVES(0, cudaStreamEndCapture(stream, &graph));
+    GIVES(0, cudaGraphInstantiateWithFlags(&replay, graph, 0));
+
+    cudaGraphNode_t node, cloned, child;
+    cudaKernelNodeParams parameters;
+    size_t count = 1;
+    GIVES(0, cudaGraphGetNodes(graph, &node, &count));
+    GIVES(0, cudaGraphKernelNodeGetParams(node, &parameters));
+    GIVES(true, parameters.func == sim_store && *(char **)parameters.kernelParams[0] == device);
+    long offset = 1;
+    void *arguments[] = {&device, &offset};
+    parameters.kernelParams = arguments;
+    GIVES(0, cudaGraphExecKernelNodeSetParams(replay, node, &parameters));
+    GIVES(0, cudaGraphLaunch(replay, stream));
+    GIVES(true, byte_at(device) == 0 && byte_at(device + 1) == 1);
+
+    offset = 2;
+    cudaGraphExecUpdateResultInfo result;
+    GIVES(0, cudaGraphClone(&clone, graph));
+    GIVES(0, cudaGraphNodeFindInClone(&cloned, node, clone));
+    GIVES(0, cudaGraphKernelNodeSetParams(cloned, &parameters));
+    GIVES(0, cudaGraphNodeSetEnabled(replay, node, 0));
+    GIVES(0, cudaGraphExecUpdate(replay, clone, &result));
+    GIVES(0, cudaGraphLaunch(replay, stream));
+    GIVES(0, byte_at(device + 2));
+
+    offset = 3;
+    GIVES(0, cudaGraphCreate(&parent, 0));
+    GIVES(0, cudaGraphAddChildGraphNode(&child, parent, nullptr, 0, clone));
+    GIVES(0, cudaGraphAddKernelNode(&node, parent, &child, 1, &parameters));
+    GIVES(910, cudaGraphExecUpdate(replay, parent, &result));
+    GIVES(0, cudaGraphInstantiateWithFlags(&replay, parent, 0));
+    GIVES(0, cudaGraphLaunch(replay, stream));
+    GIVES(true, byte_at(device + 2) == 1 && byte_at(device + 3) == 1);
+}
+
 static void launch_and_fault() {
     cudaGetLastError();
     idle<<<1, 1025>>>();
@@ -207,6 +253,7 @@ int main() {
     describe_parameters();
     play_kernels();
     queue_behind_a_spin();
+    edit_graphs();
     launch_and_fault();
     printf("%d mismatches\n", mismatches);
     return mismatches != 0;

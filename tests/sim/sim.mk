@@ -14,7 +14,8 @@ SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-s
     -Wl,--version-script=$(filter %.map,$^) $(filter %.o,$^) -ldl -lpthread -o $@
 
 .PHONY: sim
-sim: $(addprefix $(SIM)/,libcuda.so.1 libcuda.so libcudart.so.13 libcudart.so libcudart_static.a)
+sim: $(addprefix $(SIM)/,libcuda.so.1 libcuda.so old/libcuda.so.1 libcudart.so.13 libcudart.so \
+    libcudart_static.a)
 
 $(BUILD)/obj/sim/%.o: tests/sim/%.c tests/sim/sim.mk
 	@mkdir -p $(@D)
@@ -23,6 +24,11 @@ $(BUILD)/obj/sim/%.o: tests/sim/%.c tests/sim/sim.mk
 $(SIM)/libcuda.so.1: $(SIM_DRIVER_OBJECTS) tests/sim/driver/exports.map
 	@mkdir -p $(@D)
 	$(SIM_LINK) -Wl,-z,nodelete
+
+$(SIM)/old/libcuda.so.1: $(filter-out %/version.o,$(SIM_DRIVER_OBJECTS)) tests/sim/driver/version.c \
+    tests/sim/driver/old_exports.map
+	@mkdir -p $(@D)
+	$(SIM_LINK) -Wl,-z,nodelete $(SIM_CFLAGS) -DOLD_DRIVER $(filter %.c,$^)
 
 $(SIM)/libcudart.so.13: $(SIM_RUNTIME_OBJECTS) tests/sim/runtime/exports.map
 	@mkdir -p $(@D)

@@ -65,7 +65,7 @@ CUresult device_check(CUdevice device) {
 CUresult cuDriverGetVersion(int *version) {
     ENTER(NEEDS_NOTHING);
     REQUIRE(version, "driverVersion cannot be NULL");
-    *version = DRIVER_VERSION;
+    *version = driver_version();
     return CUDA_SUCCESS;
 }
 

@@ -4,12 +4,6 @@
 #include <cuda.h>
 #include <stdbool.h>
 
-#if CUDA_VERSION > 13000
-#define DRIVER_VERSION CUDA_VERSION
-#else
-#define DRIVER_VERSION 13000
-#endif
-
 // The most that a device can have.
 #define DEVICE_MEMORY ((size_t)80 << 30)
 
@@ -30,6 +24,7 @@ enum {
 };
 
 CUresult device_check(CUdevice device);
+int driver_version(void);
 int device_count(void);
 // That of the current context, or 0.
 CUdevice device_current(void);

@@ -22,6 +22,13 @@ void graph_destroy(CUgraph graph, enum handle_kind kind) {
     handle_destroy(kind, graph);
 }
 
+struct node *graph_find_copy(CUgraph graph, CUgraphNode original) {
+    struct node *node = graph->first;
+    while (node && node->original != (struct node *)original)
+        node = node->next;
+    return node;
+}
+
 struct node *graph_add(CUgraph graph, const struct node *node) {
     struct node *added = allocate_or_abort(sizeof *added);
     *added = node_copy(node);
@@ -103,19 +110,26 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
-                                     unsigned long long flags) {
-    ENTER(NEEDS_CONTEXT);
-    REQUIRE(executable && graph, "phGraphExec and hGraph cannot be NULL");
-    TRY(handle_check(HANDLE_GRAPH, graph));
-    *executable = (CUgraphExec)graph_copy(graph, HANDLE_GRAPH_EXEC);
-    return CUDA_SUCCESS;
+static bool remove_node(CUgraph graph, struct node *node) {
+    struct node *previous = NULL;
+    struct node **link = &graph->first;
+    for (; *link && *link != node; link = &previous->next)
+        previous = *link;
+    if (!*link)
+        return false;
+    *link = node->next;
+    if (graph->last == node)
+        graph->last = previous;
+    node_release(node);
+    free(node);
+    return true;
 }
 
-CUresult cuGraphExecDestroy(CUgraphExec executable) {
+CUresult cuGraphDestroyNode(CUgraphNode node) {
     ENTER(NEEDS_INIT);
-    REQUIRE(executable, "hGraphExec cannot be NULL");
-    TRY(handle_check(HANDLE_GRAPH_EXEC, executable));
-    graph_destroy((CUgraph)executable, HANDLE_GRAPH_EXEC);
-    return CUDA_SUCCESS;
+    for (CUgraph graph = NULL; (graph = handle_next(HANDLE_GRAPH, graph));) {
+        if (remove_node(graph, (struct node *)node))
+            return CUDA_SUCCESS;
+    }
+    return fail(CUDA_ERROR_INVALID_VALUE, "The node is in no graph");
 }

@@ -21,6 +21,8 @@ CUgraph graph_create(void);
 // An executable graph is a copy of a graph under another kind of handle.
 CUgraph graph_copy(CUgraph graph, enum handle_kind kind);
 void graph_destroy(CUgraph graph, enum handle_kind kind);
+// The node of a copied graph that stands for the original, or NULL.
+struct node *graph_find_copy(CUgraph graph, CUgraphNode original);
 // Adds a copy of the node.
 struct node *graph_add(CUgraph graph, const struct node *node);
 CUresult graph_add_allocation(CUgraph graph, size_t size, CUdeviceptr *address);

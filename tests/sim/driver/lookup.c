@@ -67,7 +67,7 @@ static void *exported_form(const char *name, int version, bool per_thread) {
 
 static CUresult find_function(const char *name, void **function, int version, cuuint64_t flags) {
     REQUIRE(name && function, "Symbol and pfn cannot be NULL");
-    REQUIRE(version <= DRIVER_VERSION, "Version %d is newer than the driver", version);
+    REQUIRE(version <= driver_version(), "Version %d is newer than the driver", version);
     static const char *const revisions[] = {"_v4", "_v3", "_v2", ""};
     *function = NULL;
     for (size_t i = 0; i < 4 && !*function; i++) {

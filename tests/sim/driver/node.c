@@ -18,6 +18,15 @@ struct node node_copy(const struct node *node) {
     return copy;
 }
 
+void node_assign(struct node *node, const struct node *other) {
+    struct node changed = node_copy(other);
+    changed.disabled = node->disabled;
+    changed.original = node->original;
+    changed.next = node->next;
+    node_release(node);
+    *node = changed;
+}
+
 void node_release(struct node *node) {
     free(node->pointers);
     if (node->type == NODE_KERNEL)

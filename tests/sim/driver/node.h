@@ -48,6 +48,8 @@ struct node {
 
 // The copy owns what the node owns, anew, and is in no list.
 struct node node_copy(const struct node *node);
+// Changes what a node does, but not its place, nor whether it is enabled.
+void node_assign(struct node *node, const struct node *other);
 void node_release(struct node *node);
 
 // Checks a launch and copies its arguments, from either form. On success, release the node.

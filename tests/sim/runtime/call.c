@@ -17,7 +17,13 @@ static int load_status = cudaErrorInsufficientDriver;
 static _Atomic(CUcontext) primaries[MAX_DEVICES];
 static _Thread_local cudaError_t last_error;
 
+// Unlike the real runtime, this one makes do with a driver of an older major version.
 static bool fetch_functions(struct driver *cu, cuuint64_t flags) {
+    int newest = 0;
+    if (cu->get_proc_address("cuDriverGetVersion", (void **)&cu->cuDriverGetVersion, 2020, flags,
+                             NULL) ||
+        cu->cuDriverGetVersion(&newest))
+        return false;
 #define ROW(name) {#name, (void **)&cu->name, CUDA_VERSION},
     const struct {
         const char *name;
@@ -25,13 +31,15 @@ static bool fetch_functions(struct driver *cu, cuuint64_t flags) {
         int version;
     } rows[] = {{"cuGetProcAddress", (void **)&cu->get_proc_address, 12000},
                 {"cuCtxSynchronize", (void **)&cu->synchronize_context, 13000},
+                {"cuStreamGetCaptureInfo", (void **)&cu->get_capture_info, 11030},
                 {"cuCtxGetDevice", (void **)&cu->get_context_device, 2000},
                 {"cuDeviceGetUuid", (void **)&cu->get_uuid, 11040},
                 {"cuDevicePrimaryCtxReset", (void **)&cu->reset_primary_context, 7000},
                 {"cuDevicePrimaryCtxRelease", (void **)&cu->release_primary_context, 7000},
                 DRIVER_FUNCTIONS(ROW)};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        if (cu->get_proc_address(rows[i].name, rows[i].function, rows[i].version, flags, NULL) ||
+        int version = rows[i].version < newest ? rows[i].version : newest;
+        if (cu->get_proc_address(rows[i].name, rows[i].function, version, flags, NULL) ||
             !*rows[i].function)
             return false;
     }

@@ -27,6 +27,11 @@
     X(cuEventElapsedTime)                                                                          \
     X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphGetNodes) X(cuGraphAddMemAllocNode)                \
     X(cuGraphAddMemFreeNode) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) \
+    X(cuGraphAddKernelNode) X(cuGraphAddChildGraphNode) X(cuGraphAddEmptyNode) X(cuGraphClone)     \
+    X(cuGraphDestroyNode) X(cuGraphNodeGetType) X(cuGraphKernelNodeGetParams) X(cuGraphUpload)     \
+    X(cuGraphKernelNodeSetParams) X(cuGraphChildGraphNodeGetGraph) X(cuGraphNodeFindInClone)       \
+    X(cuGraphInstantiateWithParams) X(cuGraphExecUpdate) X(cuGraphExecKernelNodeSetParams)         \
+    X(cuGraphExecChildGraphNodeSetParams) X(cuGraphNodeSetEnabled)                                 \
     X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuLibraryGetGlobal)            \
     X(cuLibraryGetManaged) X(cuKernelGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)         \
     X(cuLaunchCooperativeKernel) X(cuLaunchHostFunc) X(cuStreamAddCallback) X(cuKernelGetFunction) \
@@ -42,6 +47,8 @@ struct driver {
     // These are fetched in another version than the one that cuda.h declares.
     CUresult (*synchronize_context)(CUcontext);
     CUresult (*get_context_device)(CUdevice *);
+    CUresult (*get_capture_info)(CUstream, CUstreamCaptureStatus *, unsigned long long *, CUgraph *,
+                                 const CUgraphNode **, size_t *);
     CUresult (*get_uuid)(CUuuid *, CUdevice);
     CUresult (*reset_primary_context)(CUdevice);
     CUresult (*release_primary_context)(CUdevice);

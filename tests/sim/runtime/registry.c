@@ -93,6 +93,19 @@ int registry_find_kernel(const void *function, CUkernel *kernel) {
     return status;
 }
 
+const void *registry_find_stub(CUfunction function) {
+    const void *stub = NULL;
+    pthread_mutex_lock(&lock);
+    for (const struct item *item = items; item && !stub; item = item->next) {
+        CUfunction its = NULL;
+        if (item->kernel)
+            driver_functions(false)->cuKernelGetFunction(&its, item->kernel);
+        stub = its == function ? item->host : NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return stub;
+}
+
 int registry_find_variable(const void *symbol, void **pointer, size_t *size) {
     pthread_mutex_lock(&lock);
     int status = load_variable(driver_functions(false), find(ITEM_VARIABLE, symbol), pointer, size);

@@ -7,6 +7,8 @@
 // The function is a kernel's host stub, or a handle that this has returned. A kernel that failed
 // to load fails again with no driver call.
 int registry_find_kernel(const void *function, CUkernel *kernel);
+// Returns NULL for a function that nvcc did not register.
+const void *registry_find_stub(CUfunction function);
 int registry_find_variable(const void *symbol, void **pointer, size_t *size);
 
 // nvcc declares these only for C++.

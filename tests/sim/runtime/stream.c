@@ -1,15 +1,5 @@
-// Streams, events and graphs, whose handles are the driver's own.
+// Streams and events, whose handles are the driver's own.
 #include "tests/sim/runtime/call.h"
-
-static int add_allocation(const struct driver *cu, cudaGraphNode_t *node, cudaGraph_t graph,
-                          const cudaGraphNode_t *dependencies, size_t count,
-                          struct cudaMemAllocNodeParams *given) {
-    REQUIRE(given, "nodeParams cannot be NULL");
-    CUDA_MEM_ALLOC_NODE_PARAMS parameters = {.bytesize = given->bytesize};
-    TRY(cu->cuGraphAddMemAllocNode(node, graph, dependencies, count, &parameters));
-    given->dptr = (void *)parameters.dptr;
-    return cudaSuccess;
-}
 
 // clang-format off
 DEFINE(cudaStreamCreate, NEEDS_CONTEXT, (cudaStream_t *stream), cu->cuStreamCreate(stream, 0))
@@ -51,28 +41,16 @@ DEFINE_BOTH(cudaStreamIsCapturing, _ptsz,
             cu->cuStreamIsCapturing(stream, (CUstreamCaptureStatus *)result))
 DEFINE(cudaThreadExchangeStreamCaptureMode, NEEDS_DRIVER, (enum cudaStreamCaptureMode *mode),
        cu->cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode))
-
-DEFINE(cudaGraphCreate, NEEDS_CONTEXT, (cudaGraph_t *graph, unsigned flags),
-       cu->cuGraphCreate(graph, flags))
-DEFINE(cudaGraphDestroy, NEEDS_CONTEXT, (cudaGraph_t graph), cu->cuGraphDestroy(graph))
-DEFINE(cudaGraphGetNodes, NEEDS_CONTEXT, (cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count),
-       cu->cuGraphGetNodes(graph, nodes, count))
-DEFINE(cudaGraphAddMemAllocNode, NEEDS_CONTEXT,
-       (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count,
-        struct cudaMemAllocNodeParams *given),
-       add_allocation(cu, node, graph, dependencies, count, given))
-DEFINE(cudaGraphAddMemFreeNode, NEEDS_CONTEXT,
-       (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count,
-        void *pointer),
-       cu->cuGraphAddMemFreeNode(node, graph, dependencies, count, (CUdeviceptr)pointer))
-DEFINE(cudaGraphInstantiate, NEEDS_CONTEXT,
-       (cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags),
-       cu->cuGraphInstantiateWithFlags(executable, graph, flags))
-DEFINE(cudaGraphInstantiateWithFlags, NEEDS_CONTEXT,
-       (cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags),
-       cu->cuGraphInstantiateWithFlags(executable, graph, flags))
-DEFINE_BOTH(cudaGraphLaunch, _ptsz, (cudaGraphExec_t executable, cudaStream_t stream),
-            cu->cuGraphLaunch(executable, stream))
-DEFINE(cudaGraphExecDestroy, NEEDS_CONTEXT, (cudaGraphExec_t executable),
-       cu->cuGraphExecDestroy(executable))
+#if CUDART_VERSION >= 13000
+DEFINE_BOTH(cudaStreamGetCaptureInfo, _ptsz,
+            (cudaStream_t stream, enum cudaStreamCaptureStatus *result, unsigned long long *id,
+             cudaGraph_t *graph, const cudaGraphNode_t **nodes, const cudaGraphEdgeData **edges,
+             size_t *count),
+            edges ? cudaErrorNotSupported
+                  : (int)cu->get_capture_info(stream, (void *)result, id, graph, nodes, count))
+#endif
+DEFINE_BOTH(cudaStreamGetCaptureInfo_v2, _ptsz,
+            (cudaStream_t stream, enum cudaStreamCaptureStatus *result, unsigned long long *id,
+             cudaGraph_t *graph, const cudaGraphNode_t **nodes, size_t *count),
+            cu->get_capture_info(stream, (void *)result, id, graph, nodes, count))
 // clang-format on
