@@ -1,45 +1,15 @@
 #include "report/render.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/record.h"
 #include "report/render_gpu.h"
-#include "report/source.h"
 #include "report/text.h"
-
-/* Template instances have names of thousands of characters, which would bury the location. */
-enum {
-    LONGEST_FUNCTION = 300,
-    LONGEST_SOURCE_LINE = 200
-};
-
-/* ECMA-48 graphic renditions. */
-static const char PLAIN[] = "0";
-static const char BOLD[] = "1";
-static const char FAINT[] = "2";
-static const char CYAN[] = "36";
-static const char BOLD_RED[] = "1;31";
-static const char BOLD_GREEN[] = "1;32";
-static const char BOLD_MAGENTA[] = "1;35";
-static const char BOLD_CYAN[] = "1;36";
-
-static void set_style(const Renderer *renderer, const char *style) {
-    if (renderer->color)
-        fprintf(renderer->out, "\033[%sm", style);
-}
-
-static void write_styled(const Renderer *renderer, const char *style, const char *text) {
-    set_style(renderer, style);
-    text_write(renderer->out, text);
-    set_style(renderer, PLAIN);
-}
 
 static const char *style_of(const char *severity) {
     if (text_equals(severity, "error"))
-        return BOLD_RED;
-    return text_equals(severity, "warning") ? BOLD_MAGENTA : BOLD_CYAN;
+        return STYLE_BOLD_RED;
+    return text_equals(severity, "warning") ? STYLE_BOLD_MAGENTA : STYLE_BOLD_CYAN;
 }
 
 static void render_headline(const Renderer *renderer, const json_t *record) {
@@ -51,7 +21,7 @@ static void render_headline(const Renderer *renderer, const json_t *record) {
         fputs(": ", out);
         text_write(out, record_text(record, "id"));
         fputs(": ", out);
-        write_styled(renderer, BOLD, record_text(record, "message"));
+        write_styled(renderer, STYLE_BOLD, record_text(record, "message"));
     } else {
         text_write(out, record_text(record, "type"));
         fputs(": ", out);
@@ -89,76 +59,6 @@ static void render_detail(const Renderer *renderer, const char *style, const cha
     fputc('\n', renderer->out);
 }
 
-void render_location(const Renderer *renderer, const json_t *finding, const json_t *frame) {
-    const json_t *module = frame_module(finding, frame);
-    char *path = NULL;
-    uint64_t offset;
-    if (frame_has_line(frame)) {
-        path = source_short_path(record_text(frame, "file"), renderer->directory);
-        text_write(renderer->out, path);
-        fprintf(renderer->out, ":%lld", record_number(frame, "line"));
-    } else if (frame_offset(frame, &offset)) {
-        /* In full, so that `cudacheck symbolize` finds the module from any folder. */
-        path = module ? module_path(module) : NULL;
-        text_write(renderer->out, path);
-        fprintf(renderer->out, "%s0x%" PRIx64, module ? "+" : "", offset);
-    }
-    free(path);
-}
-
-static const json_t *module_shown(const json_t *finding, const json_t *stack, size_t index) {
-    const json_t *frame = json_array_get(stack, index);
-    return frame_has_line(frame) ? NULL : frame_module(finding, frame);
-}
-
-/* Once for each module of a stack is enough to symbolize it later. */
-static void render_build_id(const Renderer *renderer, const json_t *finding, const json_t *stack,
-                            size_t index) {
-    const json_t *module = module_shown(finding, stack, index);
-    const char *build_id = record_text(module, "build_id");
-    if (!text_is_hex(build_id))
-        return;
-    for (size_t i = index; i-- > 0;) {
-        if (module_shown(finding, stack, i) == module)
-            return;
-    }
-    set_style(renderer, FAINT);
-    fprintf(renderer->out, " (build id %s)", build_id);
-    set_style(renderer, PLAIN);
-}
-
-static void render_source(const Renderer *renderer, const json_t *frame) {
-    if (!frame_has_line(frame) || !record_text(frame, "source"))
-        return;
-    FILE *out = renderer->out;
-    text_write(out, renderer->prefix);
-    fprintf(out, "%11lld | ", record_number(frame, "line"));
-    text_write_at_most(out, record_text(frame, "source"), LONGEST_SOURCE_LINE);
-    fputc('\n', out);
-}
-
-void render_stack(const Renderer *renderer, const json_t *finding, const json_t *stack) {
-    FILE *out = renderer->out;
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        const json_t *frame = json_array_get(stack, i);
-        text_write(out, renderer->prefix);
-        fprintf(out, "    #%zu", i);
-        if (record_text(frame, "function")) {
-            fputc(' ', out);
-            text_write_at_most(out, record_text(frame, "function"), LONGEST_FUNCTION);
-        }
-        if (frame_has_line(frame) || record_text(frame, "offset")) {
-            fputc(' ', out);
-            set_style(renderer, CYAN);
-            render_location(renderer, finding, frame);
-            set_style(renderer, PLAIN);
-        }
-        render_build_id(renderer, finding, stack, i);
-        fputc('\n', out);
-        render_source(renderer, frame);
-    }
-}
-
 static void render_details(FILE *out, const json_t *details) {
     for (size_t i = 0; i < json_array_size(details); i++) {
         fputs("  ", out);
@@ -169,7 +69,7 @@ static void render_details(FILE *out, const json_t *details) {
 
 static void render_label(const Renderer *renderer, const char *label) {
     fputs("  ", renderer->out);
-    write_styled(renderer, BOLD, label);
+    write_styled(renderer, STYLE_BOLD, label);
     fputs(":\n", renderer->out);
 }
 
@@ -178,7 +78,7 @@ static void render_kernel(const Renderer *renderer, const json_t *finding) {
     if (!name || !*name)
         return;
     fputs("  ", renderer->out);
-    write_styled(renderer, BOLD, "kernel");
+    write_styled(renderer, STYLE_BOLD, "kernel");
     fputs(": ", renderer->out);
     text_write(renderer->out, name);
     render_launch_size(renderer->out, json_object_get(finding, "launch"));
@@ -188,7 +88,7 @@ static void render_kernel(const Renderer *renderer, const json_t *finding) {
 static void render_cause(const Renderer *renderer, const json_t *finding) {
     const json_t *device = json_object_get(finding, "device");
     render_kernel(renderer, finding);
-    render_detail(renderer, BOLD, "driver", record_text(finding, "reason"));
+    render_detail(renderer, STYLE_BOLD, "driver", record_text(finding, "reason"));
     render_warp(renderer->out, device);
     render_stack(renderer, finding, finding_device_stack(finding));
     render_device_caveat(renderer->out, device);
@@ -235,5 +135,5 @@ void render_record(const Renderer *renderer, const json_t *record) {
         render_gpu_finding(renderer, record);
     else
         render_host_finding(renderer, record);
-    render_detail(renderer, BOLD_GREEN, "hint", record_text(record, "hint"));
+    render_detail(renderer, STYLE_BOLD_GREEN, "hint", record_text(record, "hint"));
 }

@@ -43,9 +43,10 @@ static void find_sections(ElfFile *file) {
         table.size < sizeof(Elf64_Shdr))
         return;
     if (header->e_shoff % _Alignof(Elf64_Shdr) != 0) {
-        if (file->copy || !(file->copy = malloc(table.size)))
+        void *aligned = file->copy ? NULL : malloc(table.size);
+        if (!aligned)
             return;
-        table.data = memcpy(file->copy, table.data, table.size);
+        table.data = file->copy = memcpy(aligned, table.data, table.size);
     }
     /* Numbers too big for the file's header are kept in the first section's. */
     const Elf64_Shdr *sections = (const Elf64_Shdr *)table.data;
