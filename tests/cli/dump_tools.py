@@ -131,9 +131,9 @@ class Warp:
     pc: int
     error_pc: int = 0
     exception: int = 0
-    calls: tuple = ()
-    block: tuple = (0, 0, 0)
-    thread: tuple = (0, 0, 0)
+    calls: tuple[int, ...] = ()
+    block: tuple[int, ...] = (0, 0, 0)
+    thread: tuple[int, ...] = (0, 0, 0)
 
 
 class Dump:
