@@ -143,8 +143,10 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
 static void set_access(struct block *block, const CUmemAccessDesc *access) {
     bool denied = access->flags == CU_MEM_ACCESS_FLAGS_PROT_NONE;
     unsigned bit = 1U << access->location.id;
-    block->peers = denied ? block->peers & ~bit : block->peers | bit;
-    block->no_access = !block->peers;
+    if (access->location.id == block->device)
+        block->no_access = denied;
+    else
+        block->peers = denied ? block->peers & ~bit : block->peers | bit;
 }
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access,
