@@ -39,6 +39,18 @@ static bool size_is_sure(const Allocation *block) {
            size == block->size;
 }
 
+bool address_is_allocated(uint64_t address) {
+    uint64_t base;
+    uint64_t size;
+    Allocation block;
+    if (!driver_knows_pointer(address))
+        return false;
+    if (!driver_address_range(address, &base, &size) || !allocation_from(base, &block) ||
+        block.base - base >= size || block.fate >= FATE_FREED)
+        return true;
+    return address - block.base < block.size;
+}
+
 static void hint_at_cause(Finding *finding, const Transfer *transfer, uint64_t start,
                           uint64_t size) {
     uint64_t count = transfer->width;

@@ -9,6 +9,9 @@
 Finding *check_bounds(const Call *call, const Transfer *transfer, const Side *side,
                       const Allocation *block);
 
+/* Whether the driver knows the address, other than as the padding or slack around a block. */
+bool address_is_allocated(uint64_t address);
+
 /* For a side that neither the host nor the driver knows: the block that it has most likely strayed
  * from, if one is near. */
 Finding *explain_near_miss(const Call *call, const Transfer *transfer, const Side *side);

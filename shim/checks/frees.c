@@ -1,8 +1,7 @@
 #include "shim/checks/frees.h"
 
-#include "shim/api/driver.h"
 #include "shim/base/peek.h"
-#include "shim/checks/cite.h"
+#include "shim/checks/bounds.h"
 
 #include <inttypes.h>
 
@@ -64,7 +63,7 @@ static Finding *check_live(const Call *call, const Allocation *block, uint64_t a
 }
 
 static Finding *explain_unknown(const Call *call, uint64_t address) {
-    if (!call->returned || call->status == STATUS_INVALID_CONTEXT || driver_knows_pointer(address))
+    if (!call->returned || call->status == STATUS_INVALID_CONTEXT || address_is_allocated(address))
         return NULL;
     bool is_host = host_can_read(address);
     Finding *finding = finding_new("invalid-free", EXPLAINS_FAILURE,

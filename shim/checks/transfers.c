@@ -90,7 +90,7 @@ static Finding *hint_at_host_memory(Finding *finding, const Call *call, const Tr
 
 static Finding *explain_unknown(const Call *call, const Transfer *transfer, const Side *side) {
     bool is_host = host_can_read(side->address);
-    if (driver_knows_pointer(side->address) || (is_host && side->claim != CLAIM_DEVICE))
+    if (address_is_allocated(side->address) || (is_host && side->claim != CLAIM_DEVICE))
         return NULL;
     Finding *near_miss = is_host ? NULL : explain_near_miss(call, transfer, side);
     if (near_miss)

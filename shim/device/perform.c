@@ -3,7 +3,10 @@
 #include "shim/api/transfer.h"
 #include "shim/base/settings.h"
 #include "shim/device/guard.h"
+#include "shim/device/own_waits.h"
+#include "shim/device/padding.h"
 #include "shim/device/quarantine.h"
+#include "shim/device/redzones.h"
 #include "shim/state/allocations.h"
 #include "shim/state/record.h"
 
@@ -12,8 +15,15 @@ enum {
     OUT_OF_MEMORY_PATIENCE_MS = 2000
 };
 
-/* CUDA refuses memory that it has freed, and does not know that a held block counts as such. Freed
- * pinned memory would pass for ordinary host memory. */
+/* Freed pinned memory would pass for ordinary host memory. */
+static bool is_refused(const Side *side, const Allocation *held) {
+    if (held->kind != MEMORY_PINNED || side->claim == CLAIM_DEVICE)
+        return true;
+    redzones_excuse(side->address);
+    return false;
+}
+
+/* CUDA refuses memory that it has freed, and does not know that a held block counts as such. */
 static bool uses_held_block(const Call *call) {
     Allocation block;
     if (call->operation->kind == OP_FREE)
@@ -22,7 +32,7 @@ static bool uses_held_block(const Call *call) {
     for (size_t index = 0; transfer_read(call, index, &transfer); index++)
         for (const Side *side = transfer.sides; side < transfer.sides + 2; side++)
             if (side->present && quarantine_holds(side->address, &block) &&
-                (block.kind != MEMORY_PINNED || side->claim == CLAIM_DEVICE))
+                is_refused(side, &block))
                 return true;
     return false;
 }
@@ -30,24 +40,31 @@ static bool uses_held_block(const Call *call) {
 /* Asking again after memory has been freed is harmless for these. */
 static bool can_be_retried(OperationKind kind) {
     return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH ||
-           kind == OP_LAUNCH_GRAPH;
+           kind == OP_LAUNCH_GRAPH || kind == OP_EDIT_GRAPH || kind == OP_RECORD_EVENT;
 }
 
-static uint32_t perform_in_driver(Call *call, Forward *forward) {
+static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *padding) {
     OperationKind kind = call->operation->kind;
-    if (call->finding && uses_held_block(call))
+    bool pads = settings()->redzones;
+    if (pads && !redzones_before(call))
+        return STATUS_SUCCESS;
+    if ((call->finding && uses_held_block(call)) || (pads && padding_is_reached(call)))
         return STATUS_INVALID_VALUE;
     uint32_t status;
     if (settings()->mode == MODE_GUARD && guard_perform(call, forward, &status))
         return status;
     if (kind == OP_FREE && quarantine_take(call))
         return STATUS_SUCCESS;
-    if (kind == OP_QUERY_POINTER || kind == OP_EXPORT)
+    if (kind == OP_ALLOCATE && pads)
+        return padding_allocate(call, forward, padding);
+    if (kind == OP_QUERY_POINTER || kind == OP_EXPORT) {
         quarantine_release(call_get(call, ROLE_POINTER));
-    else if (kind == OP_QUERY_FREE_MEMORY)
+        return padding_query(call, forward);
+    }
+    if (kind == OP_QUERY_FREE_MEMORY)
         quarantine_drain(QUERY_PATIENCE_MS);
     else if (kind == OP_BEGIN_CAPTURE)
-        quarantine_yield_to_capture();
+        own_waits_yield_to_capture();
     else if (kind == OP_DESTROY_CONTEXT && call_get(call, ROLE_HANDLE))
         quarantine_abandon(call_get(call, ROLE_HANDLE));
     else if (kind == OP_DETACH_CONTEXT)
@@ -73,9 +90,14 @@ void perform(Call *call, Forward *forward) {
 
     record_before(call);
     bool in_driver = call->function->layer == LAYER_DRIVER;
-    call->status = in_driver ? perform_in_driver(call, forward) : forward(call);
+    uint32_t padding = 0;
+    call->status = in_driver ? perform_in_driver(call, forward, &padding) : forward(call);
     perform_finish(call, forward);
+    if (in_driver && settings()->mode == MODE_GUARD)
+        guard_finish(call);
     record_after(call);
+    if (in_driver && settings()->redzones)
+        redzones_after(call, padding);
 
     if (lends_size)
         call->registers[out_size->place] = 0;

@@ -5,10 +5,8 @@
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/base/settings.h"
-#include "shim/state/captures.h"
-#include "shim/state/handles.h"
-
-#include <time.h>
+#include "shim/device/own_waits.h"
+#include "shim/device/redzones.h"
 
 /* The driver takes memory in granules, and one small block keeps a whole granule from others. */
 enum {
@@ -17,7 +15,6 @@ enum {
     BLOCK_LIMIT = 256,
     GRANULE_BITS = 21,
     GRANULE_LIMIT = 4,
-    CAPTURE_PATIENCE_MS = 100,
 };
 
 typedef struct {
@@ -32,30 +29,7 @@ typedef struct {
 } Queue;
 
 static Map queues = MAP_OF(Queue *);
-static atomic_uint threads_waiting; /* for the device, on the quarantine's behalf */
 static atomic_bool abandoned;
-
-static void pause_one_ms(void) {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
-
-static bool begin_waiting(void) {
-    threads_waiting++;
-    if (!captures_active())
-        return true;
-    threads_waiting--;
-    return false;
-}
-
-static void end_waiting(void) {
-    threads_waiting--;
-}
-
-/* A wait that is still going after this long has reached the driver before the capture. */
-void quarantine_yield_to_capture(void) {
-    for (int waited = 0; threads_waiting && waited < CAPTURE_PATIENCE_MS; waited++)
-        pause_one_ms();
-}
 
 static Queue *queue_of(uint64_t context) {
     Queue **queue = map_put(&queues, context);
@@ -111,9 +85,10 @@ static bool add_or_evict(uint64_t context, const Held *block, Held *evicted) {
 }
 
 static bool release(Allocation *block) {
-    return block->fate == FATE_QUARANTINED &&
-           allocation_change_fate(block, FATE_FREED, block->ended) &&
-           driver_free(block->base, block->kind == MEMORY_PINNED) == STATUS_SUCCESS;
+    if (block->fate != FATE_QUARANTINED || !allocation_change_fate(block, FATE_FREED, block->ended))
+        return false;
+    redzones_release_freed(block);
+    return driver_free(block->base, block->kind == MEMORY_PINNED) == STATUS_SUCCESS;
 }
 
 static bool release_held(const Held *held) {
@@ -134,15 +109,17 @@ bool quarantine_take(const Call *call) {
     Allocation block;
     if (!settings()->quarantine || abandoned || !call->freed_serial ||
         !allocation_containing(call_get(call, ROLE_POINTER), &block) || !may_hold(call, &block) ||
-        !begin_waiting())
+        !own_wait_begin())
         return false;
     /* When the wait fails, the real free gives the program its own error. */
     bool taken = driver_synchronize() == STATUS_SUCCESS &&
                  allocation_change_fate(&block, FATE_QUARANTINED, block.ended);
+    if (taken)
+        redzones_watch_freed(&block);
     Held held = {block.base, block.size, block.serial};
     for (Held evicted; taken && add_or_evict(block.context, &held, &evicted);)
         release_held(&evicted);
-    end_waiting();
+    own_wait_end();
     return taken;
 }
 
@@ -152,9 +129,9 @@ bool quarantine_holds(uint64_t address, Allocation *block) {
 
 void quarantine_release(uint64_t address) {
     Allocation block;
-    if (quarantine_holds(address, &block) && !abandoned && begin_waiting()) {
+    if (quarantine_holds(address, &block) && !abandoned && own_wait_begin()) {
         release(&block);
-        end_waiting();
+        own_wait_end();
     }
 }
 
@@ -166,23 +143,15 @@ static bool holds_any(uint64_t context) {
     return any;
 }
 
-static bool stream_is_idle(uint64_t stream) {
-    return driver_query_stream(stream) != STATUS_NOT_READY;
-}
-
 bool quarantine_drain(unsigned patience_ms) {
     uint64_t context = driver_current_context();
-    for (unsigned waited = 0; !abandoned && holds_any(context) && begin_waiting(); waited++) {
-        bool idle = stream_is_idle(STREAM_LEGACY) && streams_all(context, stream_is_idle);
-        bool freed = false;
-        for (Held evicted; idle && add_or_evict(context, NULL, &evicted);)
-            freed |= release_held(&evicted);
-        end_waiting();
-        if (idle || waited >= patience_ms)
-            return freed;
-        pause_one_ms();
-    }
-    return false;
+    if (abandoned || !holds_any(context) || !own_wait_for_idle(patience_ms) || !own_wait_begin())
+        return false;
+    bool freed = false;
+    for (Held evicted; add_or_evict(context, NULL, &evicted);)
+        freed |= release_held(&evicted);
+    own_wait_end();
+    return freed;
 }
 
 void quarantine_abandon(uint64_t context) {

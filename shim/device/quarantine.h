@@ -19,9 +19,6 @@ void quarantine_release(uint64_t address);
  * still busy after `patience_ms`. */
 bool quarantine_drain(unsigned patience_ms);
 
-/* A capture that has been counted may begin once this returns. */
-void quarantine_yield_to_capture(void);
-
 /* Lets go of a context's records, or with `context` 0 turns the quarantine off for good. */
 void quarantine_abandon(uint64_t context);
 

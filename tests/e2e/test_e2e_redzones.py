@@ -1,0 +1,53 @@
+"""Writes just past a buffer or into a freed one, and that the padding does not show."""
+
+import pytest
+from e2e_expect import case_named, cases_in
+from e2e_run import blamed
+
+SOURCE = "redzones.cu"
+CASES = cases_in(SOURCE)
+
+
+@pytest.fixture
+def program(build):
+    return build.cases(SOURCE, "-lcuda")
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_case(program, run, case):
+    checked = run.json(program, case.name)
+    assert (checked.status, checked.stderr) == (0, "")
+    if case.has("bug"):
+        case.check(checked)
+    else:
+        assert checked.records == []
+    assert checked.outcome == run.native(program, case.name).outcome
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.has("bug")], ids=str)
+def test_correct_twin_is_silent(program, run, case):
+    checked = run.json(program, case.name, "fixed")
+    assert (checked.status, checked.stderr, checked.records) == (0, "", [])
+
+
+def test_write_to_a_freed_argument_is_a_note(program, run):
+    checked = run.json(program, "freed_argument")
+    (report,), (note,) = checked.reports, checked.findings("note")
+    assert (note["number"], blamed(note)) == (report["number"], blamed(report))
+    assert "1 byte was written at offset 8" in note["message"]
+
+
+def test_option_turns_it_off(program, run):
+    assert run.json(program, "seen_at_free", redzones=0).records == []
+
+
+@pytest.mark.parametrize("name", ["seen_at_copy", "seen_at_stream_wait"])
+def test_slack_before_a_fence_is_watched(program, run, name):
+    checked = run.json(program, name, mode="guard", fence="before")
+    case_named(SOURCE, name).check(checked)
+
+
+def test_padding_gives_way_when_memory_is_short(program, run):
+    short = run.simulating(memory_mib=4)
+    checked = short.json(program, "last_bytes_can_be_had")
+    assert (checked.status, checked.records) == (0, [])
