@@ -1,5 +1,7 @@
 #include "shim/api/call.h"
 
+#include "shim/base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -40,6 +42,11 @@ uint64_t call_stream(const Call *call) {
     if (stream)
         return stream;
     return strstr(call->function->name, "_pt") ? STREAM_PER_THREAD : STREAM_LEGACY;
+}
+
+bool call_moves_data(const Call *call) {
+    const char *name = call->function->name;
+    return starts_with(name, "cuMemcpy") || starts_with(name, "cuMemset");
 }
 
 CallName function_name(const ApiFunction *function) {

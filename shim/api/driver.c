@@ -1,6 +1,7 @@
 #include "shim/api/driver.h"
 
 #include "shim/api/cuda_abi.h"
+#include "shim/api/dump_abi.h"
 
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuLogsRegisterCallback)                                                                      \
@@ -142,6 +143,11 @@ bool driver_memory_info(uint64_t *free, uint64_t *total) {
 bool driver_stream_is_capturing(uint64_t stream) {
     int state = 0;
     return invoke(cuStreamIsCapturing, stream, (uint64_t)&state, 0, 0) == STATUS_SUCCESS && state;
+}
+
+uint32_t driver_context_status(void) {
+    size_t limit;
+    return DRIVER_CALL(cuCtxGetLimit, (uint64_t)&limit, LIMIT_STACK_SIZE);
 }
 
 uint32_t driver_query_stream(uint64_t stream) {

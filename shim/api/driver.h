@@ -37,6 +37,9 @@ bool driver_address_range(uint64_t address, uint64_t *base, uint64_t *size);
 bool driver_memory_info(uint64_t *free, uint64_t *total);
 bool driver_stream_is_capturing(uint64_t stream);
 
+/* The current context's sticky status, with no wait; anything else means that it has none. */
+uint32_t driver_context_status(void);
+
 /* These would break a capture. Each returns the driver's status. */
 uint32_t driver_query_stream(uint64_t stream);
 uint32_t driver_synchronize(void);

@@ -3,13 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-Phrase plain_name(const char *symbol) {
+/* Outside a nested name, a second part would be the type of a parameter. */
+static Phrase leading_name(const char *symbol, bool *is_all) {
+    Phrase name = {""};
+    *is_all = false;
     if (!starts_with(symbol, "_Z"))
-        return phrase("%s", symbol);
+        return name;
     bool nested = symbol[2] == 'N';
     const char *rest = symbol + 2 + nested;
-    Phrase name = {""};
-    for (rest += *rest == 'L'; *rest >= '1' && *rest <= '9'; rest += *rest == 'L') {
+    for (rest += *rest == 'L'; *rest >= '1' && *rest <= '9' && (nested || !name.text[0]);
+         rest += *rest == 'L') {
         char *part;
         size_t length = strtoul(rest, &part, 10);
         if (length > strlen(part))
@@ -19,5 +22,18 @@ Phrase plain_name(const char *symbol) {
             name = phrase("%s%s%.*s", name.text, name.text[0] ? "::" : "", (int)length, part);
         rest = part + length;
     }
-    return name.text[0] && strcmp(rest, nested ? "E" : "") == 0 ? name : phrase("%s", symbol);
+    *is_all = strcmp(rest, nested ? "E" : "") == 0;
+    return name;
+}
+
+Phrase plain_name(const char *symbol) {
+    bool is_all;
+    Phrase name = leading_name(symbol, &is_all);
+    return name.text[0] && is_all ? name : phrase("%s", symbol);
+}
+
+Phrase plain_function_name(const char *symbol) {
+    bool is_all;
+    Phrase name = leading_name(symbol, &is_all);
+    return phrase("%.100s", name.text[0] ? name.text : symbol);
 }

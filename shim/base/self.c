@@ -3,7 +3,10 @@
 #include "shim/base/mappings.h"
 #include "shim/base/modules.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *_Atomic library_path;
 
@@ -23,4 +26,15 @@ Text self_path_to(const char *name) {
     if (slash)
         text_format(&text, "%.*s/%s", (int)(slash - path), path, name);
     return text;
+}
+
+bool process_is_traced(void) {
+    static const char field[] = "\nTracerPid:";
+    char status[1024] = "";
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const char *found = read(file, status, sizeof status - 1) > 0 ? strstr(status, field) : NULL;
+    close(file);
+    return found && strtol(found + strlen(field), NULL, 10) != 0;
 }

@@ -10,4 +10,7 @@ void self_locate(void);
 /* The path of `name` within the folder that really holds the library, links resolved. */
 Text self_path_to(const char *name);
 
+/* Whether a debugger, or a tool such as strace, is attached. */
+bool process_is_traced(void);
+
 #endif

@@ -12,23 +12,6 @@ typedef struct {
     const char *words;
 } Meaning;
 
-static const Meaning FAULTS[] = {
-    {STATUS_ILLEGAL_ADDRESS, "a kernel accessed an illegal address"},
-    {STATUS_LAUNCH_TIMEOUT, "a kernel ran past the display's time limit"},
-    {STATUS_ASSERT, "an assert failed in a kernel"},
-    {STATUS_HARDWARE_STACK_ERROR, "a kernel overflowed or corrupted its stack"},
-    {STATUS_ILLEGAL_INSTRUCTION, "a kernel ran an illegal instruction"},
-    {STATUS_MISALIGNED_ADDRESS, "a kernel accessed a misaligned address"},
-    {STATUS_INVALID_ADDRESS_SPACE, "a kernel used an address in the wrong address space"},
-    {STATUS_INVALID_PC, "a kernel jumped to an invalid address"},
-    {STATUS_LAUNCH_FAILED, "a kernel faulted"},
-    {STATUS_TENSOR_MEMORY_LEAK, "a kernel ended without freeing its tensor memory"},
-    {STATUS_ECC_UNCORRECTABLE, "the GPU's memory had an uncorrectable error"},
-    {STATUS_NVLINK_UNCORRECTABLE, "NVLink had an uncorrectable error"},
-    {STATUS_CONTAINED, "the GPU contained an error in a peer access or in its hardware"},
-    {0},
-};
-
 static const Meaning OUTAGES[] = {
     {STATUS_STUB_LIBRARY, "the libcuda that was loaded is the toolkit's stub; take its folder, "
                           "stubs, out of LD_LIBRARY_PATH"},
@@ -72,23 +55,12 @@ static const char *words_for(const Meaning *meanings, uint32_t status) {
     return meanings->words;
 }
 
-bool status_is_sticky(uint32_t status) {
-    return words_for(FAULTS, status);
-}
-
 bool status_is_about_capture(uint32_t status) {
     return status >= STATUS_CAPTURE_UNSUPPORTED && status <= STATUS_CAPTURE_WRONG_THREAD;
 }
 
 bool status_means_no_cuda(uint32_t status) {
     return words_for(OUTAGES, status);
-}
-
-static Finding *explain_fault(const Call *call) {
-    Finding *finding = finding_new("gpu-fault", PROVEN, "%s; the error surfaced in %s",
-                                   words_for(FAULTS, call->status), call_name(call).text);
-    return finding_hint(finding, "the cause is work that was queued before this call; "
-                                 "CUDA_LAUNCH_BLOCKING=1 makes the error surface at its launch");
 }
 
 static void hint_at_visible_devices(Finding *finding) {
@@ -166,8 +138,6 @@ static Finding *explain_out_of_memory(const Call *call) {
 
 Finding *explain_status(const Call *call) {
     const ThreadFailures *earlier = thread_failures();
-    if (status_is_sticky(call->status))
-        return explain_fault(call);
     if (status_means_no_cuda(call->status))
         return explain_outage(call, call->status);
     if (call->status == STATUS_NOT_INITIALIZED && status_means_no_cuda(earlier->status))

@@ -2,10 +2,9 @@
 #ifndef CUDACHECK_SHIM_CHECKS_STATUSES_H
 #define CUDACHECK_SHIM_CHECKS_STATUSES_H
 
+#include "shim/api/fault_statuses.h"
 #include "shim/checks/finding.h"
 
-/* The context is lost, and every later call fails with it. */
-bool status_is_sticky(uint32_t status);
 bool status_is_about_capture(uint32_t status);
 bool status_means_no_cuda(uint32_t status);
 

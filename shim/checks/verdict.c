@@ -9,10 +9,17 @@
 #include "shim/checks/launches.h"
 #include "shim/checks/statuses.h"
 #include "shim/state/failures.h"
+#include "shim/state/faults.h"
 #include "shim/state/stacks.h"
 
 static bool is_old_error(const Call *call) {
     return call->operation->kind == OP_LAST_ERROR && thread_failures()->has_failed;
+}
+
+/* The fault has a report of its own. A reset does not give the device back to the process. */
+static bool follows_from_fault(const Call *call) {
+    return status_is_sticky(call->status) ||
+           (call->status == STATUS_DEVICES_UNAVAILABLE && fault_is_claimed(-1));
 }
 
 static bool stays_quiet(Call *call) {
@@ -64,10 +71,8 @@ Verdict verdict_on(Call *call) {
         return VERDICT_QUIET;
     if (call->status == STATUS_SUCCESS)
         return complete(call, SEVERITY_ERROR);
-    if (status_is_sticky(call->status) && !call->finding)
-        return context_note_fault(driver_current_context(), driver_current_device())
-                   ? complete(call, SEVERITY_ERROR)
-                   : VERDICT_FOLLOW_ON;
+    if (!call->finding && follows_from_fault(call))
+        return VERDICT_FOLLOW_ON;
     if (is_old_error(call))
         return VERDICT_QUIET;
     if (!stays_quiet(call))

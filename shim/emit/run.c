@@ -7,9 +7,12 @@
 #include "shim/base/settings.h"
 #include "shim/checks/leaks.h"
 #include "shim/checks/pending.h"
+#include "shim/device/dump_setup.h"
 #include "shim/emit/debugger.h"
 #include "shim/emit/emit.h"
+#include "shim/emit/watch.h"
 #include "shim/state/allocations.h"
+#include "shim/state/faults.h"
 #include "shim/state/unwind.h"
 
 #include <pthread.h>
@@ -49,6 +52,7 @@ static void greet(void) {
 }
 
 static void become_child(void) {
+    watch_forget();
     if (lock_held_here())
         return;
     process = getpid();
@@ -124,6 +128,7 @@ void run_after_error(void) {
     case ON_ERROR_EXIT:
         /* The program's exit handlers would run into the error again, or hang on it. */
         summarize();
+        dumps_clean_up();
         flush_unless_busy(stdout);
         flush_unless_busy(stderr);
         syscall(SYS_exit_group, failure_status());
@@ -164,9 +169,12 @@ int run_finish(int status, bool orderly) {
     if (!run_owns_process() || lock_held_here())
         return status;
     if (!atomic_exchange(&finished, true)) {
+        if (!orderly)
+            watch_settle(ENDING_EXIT);
+        dumps_clean_up();
         run_report_pending();
         /* After a fault, every free fails. */
-        if (orderly && settings()->leaks && !contexts_have_faulted())
+        if (orderly && settings()->leaks && !faults_happened())
             check_leaks(inherited_serial, report_leak);
         if (leak_reported)
             run_after_error();

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/intercept/bindings.h"
+#include "shim/intercept/driver_files.h"
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
 
@@ -9,6 +10,7 @@ static void attach(Module *module) {
     Dynamic dynamic;
     if (!dynamic_read(&dynamic, module))
         return;
+    driver_files_attach(&dynamic);
     if (module->origin == ORIGIN_DRIVER) {
         driver_attach(&dynamic);
         return;

@@ -1,15 +1,19 @@
 #include "shim/intercept/dispatch.h"
 
 #include "shim/api/driver.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/base/lock.h"
 #include "shim/base/settings.h"
 #include "shim/checks/checks.h"
 #include "shim/checks/cite.h"
 #include "shim/checks/reason.h"
 #include "shim/checks/verdict.h"
+#include "shim/device/dump_effects.h"
+#include "shim/device/dump_setup.h"
 #include "shim/device/perform.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
+#include "shim/intercept/escort.h"
 #include "shim/intercept/lookups.h"
 #include "shim/intercept/segv.h"
 #include "shim/intercept/x86_64.h"
@@ -41,12 +45,18 @@ static inline uint64_t forward_words(void *real, size_t count, const uint64_t *r
                         count + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
 }
 
-static uint32_t forward(const Call *call) {
+static uint32_t forward_as_is(const Call *call) {
     errno = program_errno;
     uint64_t result =
         forward_words(call->real, call->function->stack_words, call->registers, call->return_slot);
     program_errno = errno;
     return call->operation->kind == OP_REGISTER_VARIABLE ? STATUS_SUCCESS : (uint32_t)result;
+}
+
+static uint32_t forward(const Call *call) {
+    bool relays = call->operation->kind == OP_CALLBACK && dumps_are_on();
+    uint32_t status = relays ? forward_callback(call, forward_as_is) : forward_as_is(call);
+    return alert_is_raised(ALERT_FAULT) ? status_without_dump(call, status) : status;
 }
 
 /* A longjmp or an exception may have left a call without telling us. */
@@ -83,10 +93,11 @@ static void report_ahead(Call *call, Finding *finding) {
 
 static void conclude(Call *call) {
     Emitted emitted = {0};
+    bool met_fault = status_is_sticky(call->status) && escort_meet_fault(call, call->status);
     Verdict verdict = verdict_on(call);
     if (verdict == VERDICT_REPORT)
         emitted = report(call, call->finding);
-    else if (verdict == VERDICT_FOLLOW_ON)
+    else if (verdict == VERDICT_FOLLOW_ON && !met_fault)
         emit_follow_on();
     verdict_remember(call, emitted.number);
     finding_release(call->finding);
@@ -138,7 +149,12 @@ static OUT_OF_LINE uint32_t run_in_full(Call *call, Call *outer) {
     prepare(call);
     if (check_before(call))
         report_ahead(call, call->finding);
+    bool in_driver = call->function->layer == LAYER_DRIVER;
+    if (in_driver)
+        escort_before(call);
     perform(call, forward);
+    if (in_driver)
+        escort_after(call);
     if (call->status == STATUS_SUCCESS && kind == OP_GET_PROC_ADDRESS)
         lookups_wrap_result(call);
     if (kind == OP_ALLOCATE)
@@ -159,6 +175,8 @@ static OUT_OF_LINE uint32_t finish_routine(Call *call, Call *outer) {
         return call->status;
     }
     program_errno = errno;
+    if (alert_is_raised(ALERT_FAULT))
+        call->status = status_without_dump(call, call->status);
     perform_finish(call, forward);
     return finish(call, outer);
 }

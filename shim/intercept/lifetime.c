@@ -4,7 +4,7 @@
 #include "shim/emit/run.h"
 #include "shim/intercept/attach.h"
 #include "shim/intercept/export.h"
-#include "shim/intercept/segv.h"
+#include "shim/intercept/signals.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static void finish(int status, void *unused) {
 /* Handlers run in reverse, so one that is registered before main runs after all destructors. */
 __attribute__((constructor)) static void start(void) {
     int saved_errno = errno;
-    segv_prepare();
+    signals_prepare();
     linker_next(&next_exit, "_exit");
     if (run_start()) {
         attach_all();

@@ -1,13 +1,12 @@
 #include "shim/intercept/segv.h"
 
 #include "shim/base/heap.h"
-#include "shim/base/linker.h"
 #include "shim/base/lock.h"
 #include "shim/checks/crashes.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
 #include "shim/intercept/dispatch.h"
-#include "shim/intercept/export.h"
+#include "shim/intercept/signals.h"
 #include "shim/intercept/x86_64.h"
 #include "shim/state/stacks.h"
 
@@ -18,23 +17,10 @@ enum {
     REPORT_STACK_SIZE = 256 * 1024
 };
 
-typedef int SetAction(int, const struct sigaction *, struct sigaction *);
-typedef sighandler_t SetHandler(int, sighandler_t);
-typedef void Handler(int, siginfo_t *, void *);
-
 typedef struct {
     Crash crash;
     Call *call; /* the innermost */
 } Fault;
-
-static void *_Atomic next_sigaction, *_Atomic next_signal, *_Atomic next_sysv_signal;
-static atomic_bool watching;
-static Handler *_Atomic program_handler; /* NULL for the default action */
-static atomic_bool program_wants_info;
-
-static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    return ((SetAction *)linker_next(&next_sigaction, "sigaction"))(number, action, old);
-}
 
 static void explain(void *argument) {
     const Fault *fault = argument;
@@ -61,7 +47,7 @@ static void explain_on_own_stack(Fault *fault) {
 static void handle(int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
     bool is_fault = info->si_code > 0;
-    Handler *handler = program_handler;
+    SignalHandler *handler = signal_program_handler(number);
     Call *call = dispatch_suspend();
     Fault fault = {.call = call,
                    .crash = {.address = (uint64_t)info->si_addr,
@@ -74,7 +60,7 @@ static void handle(int number, siginfo_t *info, void *context) {
         explain_on_own_stack(&fault);
     if (!handler) {
         /* A fault happens again on return; a signal that was sent must be sent again. */
-        real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        signal_step_aside(number);
         if (!is_fault)
             raise(number);
     }
@@ -84,63 +70,6 @@ static void handle(int number, siginfo_t *info, void *context) {
     dispatch_resume(fault.call);
 }
 
-/* Keeps the program's mask and flags. An ignored signal is left, since exec passes that on. */
-static void step_in_front(void) {
-    struct sigaction action;
-    if (!run_owns_process() || real_sigaction(SIGSEGV, NULL, &action) != 0 ||
-        action.sa_sigaction == handle || action.sa_handler == SIG_IGN)
-        return;
-    program_handler = action.sa_sigaction;
-    program_wants_info = action.sa_flags & SA_SIGINFO;
-    action.sa_sigaction = handle;
-    action.sa_flags |= SA_SIGINFO;
-    real_sigaction(SIGSEGV, &action, NULL);
-}
-
-void segv_prepare(void) {
-    linker_next(&next_sigaction, "sigaction");
-    linker_next(&next_signal, "signal");
-    linker_next(&next_sysv_signal, "__sysv_signal");
-}
-
 void segv_watch(void) {
-    if (!watching && !atomic_exchange(&watching, true))
-        step_in_front();
-}
-
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    int result = real_sigaction(number, action, old);
-    if (number != SIGSEGV || !watching || result != 0)
-        return result;
-    if (old && old->sa_sigaction == handle) {
-        old->sa_sigaction = program_handler;
-        if (!program_wants_info)
-            old->sa_flags &= ~SA_SIGINFO;
-    }
-    if (action)
-        step_in_front();
-    return 0;
-}
-
-static sighandler_t set_handler(void *real, int number, sighandler_t handler) {
-    struct sigaction old = {.sa_handler = ((SetHandler *)real)(number, handler)};
-    if (number != SIGSEGV || !watching)
-        return old.sa_handler;
-    if (old.sa_sigaction == handle)
-        old.sa_sigaction = program_handler;
-    step_in_front();
-    return old.sa_handler;
-}
-
-EXPORT sighandler_t signal(int number, sighandler_t handler) {
-    return set_handler(linker_next(&next_signal, "signal"), number, handler);
-}
-
-/* What `signal` means under -std=c11. */
-EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
-    return set_handler(linker_next(&next_sysv_signal, "__sysv_signal"), number, handler);
-}
-
-EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
-    return set_handler(linker_next(&next_sysv_signal, "__sysv_signal"), number, handler);
+    signal_watch(SIGSEGV, handle);
 }

@@ -5,7 +5,4 @@
 /* Puts our handler in front, unless that has been done. */
 void segv_watch(void);
 
-/* Finds libc's functions now, since a signal handler may be the first to call ours. */
-void segv_prepare(void);
-
 #endif

@@ -6,8 +6,7 @@
 
 typedef enum {
     ALERT_PENDING = 1, /* findings wait to be printed */
-    ALERT_FAULT = 2,   /* the driver may be hiding a fault */
-    ALERT_WAITS = 4,   /* calls are timed */
+    ALERT_FAULT = 2,   /* a core dump may have changed a status */
 } Alert;
 
 void alert_raise(Alert alert);

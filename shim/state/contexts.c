@@ -1,5 +1,6 @@
 #include "shim/state/contexts.h"
 
+#include "shim/api/driver.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 
@@ -7,12 +8,12 @@
 
 typedef struct {
     bool made_by_program;
-    bool faulted;
+    bool used;
     int device;
 } Context;
 
 static Map contexts = MAP_OF(Context);
-static atomic_bool any_fault;
+static atomic_uint endings;
 
 void contexts_add(uint64_t context) {
     lock_take(LOCK_CONTEXTS);
@@ -38,23 +39,46 @@ void contexts_reset(const Teardown *teardown) {
     size_t cursor = 0;
     for (Context *record; !teardown->context && (record = map_next(&contexts, &cursor));)
         if (!record->made_by_program && (record->device == teardown->device || record->device < 0))
-            record->faulted = false;
+            record->used = false;
+    endings++;
     lock_drop(LOCK_CONTEXTS);
 }
 
-bool context_note_fault(uint64_t context, int device) {
+bool contexts_note_use(void) {
+    static _Thread_local uint64_t noted;
+    static _Thread_local unsigned noted_endings;
+    uint64_t context = driver_current_context();
+    if (context == noted && endings == noted_endings)
+        return false;
+    noted = context;
+    noted_endings = endings;
+    int device = driver_current_device();
     lock_take(LOCK_CONTEXTS);
     Context *record = map_put(&contexts, context);
-    bool first = record ? !record->faulted : !any_fault;
     if (record) {
-        record->faulted = true;
+        record->used = true;
         record->device = device;
     }
-    any_fault = true;
     lock_drop(LOCK_CONTEXTS);
-    return first;
+    return true;
 }
 
-bool contexts_have_faulted(void) {
-    return any_fault;
+size_t contexts_in_use(UsedContext *found, size_t capacity) {
+    size_t count = 0;
+    size_t cursor = 0;
+    lock_take(LOCK_CONTEXTS);
+    for (const Context *record; count < capacity && (record = map_next(&contexts, &cursor));)
+        if (record->used)
+            found[count++] = (UsedContext){map_key_of(record), record->device};
+    lock_drop(LOCK_CONTEXTS);
+    return count;
+}
+
+void contexts_forget_uses(void) {
+    size_t cursor = 0;
+    lock_take(LOCK_CONTEXTS);
+    for (Context *record; (record = map_next(&contexts, &cursor));)
+        record->used = false;
+    endings++;
+    lock_drop(LOCK_CONTEXTS);
 }

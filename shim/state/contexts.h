@@ -1,5 +1,5 @@
-/* Which contexts the program made itself, as opposed to a device's primary one, and which have
- * been lost to a fault. */
+/* Which contexts the program made itself, as opposed to a device's primary one, and which have been
+ * given work. */
 #ifndef CUDACHECK_SHIM_STATE_CONTEXTS_H
 #define CUDACHECK_SHIM_STATE_CONTEXTS_H
 
@@ -18,8 +18,18 @@ bool teardown_takes(const Teardown *teardown, uint64_t context, int device);
 /* Call after the other tables have taken in the teardown. */
 void contexts_reset(const Teardown *teardown);
 
-/* Returns whether this is the context's first fault. */
-bool context_note_fault(uint64_t context, int device);
-bool contexts_have_faulted(void);
+typedef struct {
+    uint64_t handle;
+    int device;
+} UsedContext;
+
+/* Notes the calling thread's context. Returns true when that was news to this thread. */
+bool contexts_note_use(void);
+
+/* Returns how many it wrote. */
+size_t contexts_in_use(UsedContext *found, size_t capacity);
+
+/* For when a context has gone, and it is not known which. */
+void contexts_forget_uses(void);
 
 #endif

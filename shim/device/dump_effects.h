@@ -1,0 +1,13 @@
+/* Keeps a core dump from changing what the program sees of a fault. */
+#ifndef CUDACHECK_SHIM_DEVICE_DUMP_EFFECTS_H
+#define CUDACHECK_SHIM_DEVICE_DUMP_EFFECTS_H
+
+#include "shim/api/call.h"
+
+/* What the call, which has just returned `status`, would have returned with no dump. */
+uint32_t status_without_dump(const Call *call, uint32_t status);
+
+/* Forwards cuStreamAddCallback so that the callback too gets that status. */
+uint32_t forward_callback(const Call *call, uint32_t (*forward)(const Call *call));
+
+#endif

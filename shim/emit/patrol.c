@@ -1,0 +1,131 @@
+#include "shim/emit/patrol.h"
+
+#include "shim/api/driver.h"
+#include "shim/api/dump_abi.h"
+#include "shim/api/fault_statuses.h"
+#include "shim/base/clock.h"
+#include "shim/base/modules.h"
+#include "shim/base/settings.h"
+#include "shim/device/own_waits.h"
+#include "shim/device/redzones.h"
+#include "shim/emit/fault_report.h"
+#include "shim/emit/run.h"
+#include "shim/state/captures.h"
+#include "shim/state/dump.h"
+#include "shim/state/faults.h"
+#include "shim/state/journal.h"
+
+enum {
+    CONTEXT_LIMIT = 64,
+    SURFACING_GRACE_MS = 500,
+    HASTY_PATIENCE_MS = 300,
+    WORK_PATIENCE_MS = 1000,
+};
+
+static uint64_t noticed_ms; /* when a fault that has no report yet was first seen */
+static uint64_t noticed_time;
+static uint64_t hang_reported_since;
+
+/* A query would break a capture of its stream, so then nothing is known. */
+static bool is_busy(void) {
+    return !captures_active() && !own_wait_for_idle(0);
+}
+
+static bool enter(uint64_t context) {
+    int mode = WATCH_CAPTURE_MODE;
+    DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode);
+    return DRIVER_CALL(cuCtxSetCurrent, context) == STATUS_SUCCESS;
+}
+
+static void leave(void) {
+    DRIVER_CALL(cuCtxSetCurrent, 0);
+}
+
+/* Fills in a fault that has no report yet. `busy`, unless NULL, learns whether work is running. */
+static bool find_fault(GpuFault *fault, bool *busy) {
+    UsedContext used[CONTEXT_LIMIT];
+    size_t count = contexts_in_use(used, CONTEXT_LIMIT);
+    for (size_t i = 0; i < count && !fault->status; i++) {
+        if (fault_is_claimed(used[i].device) || !enter(used[i].handle))
+            continue;
+        if (busy && is_busy())
+            *busy = true;
+        uint32_t status = dump_native_status(driver_context_status());
+        if (status_is_sticky(status))
+            *fault = (GpuFault){status, used[i].handle, used[i].device, clock_wall_us()};
+        leave();
+    }
+    return fault->status;
+}
+
+static bool dump_lacks_report(void) {
+    return dump_has_begun() && !fault_is_claimed(-1);
+}
+
+static void notice(const GpuFault *fault) {
+    if (noticed_ms)
+        return;
+    noticed_ms = clock_ms();
+    noticed_time = clock_wall_us();
+    announce_fault(fault->context);
+}
+
+static void report(GpuFault fault, bool in_haste) {
+    fault.time = noticed_ms ? noticed_time : clock_wall_us();
+    report_fault(fault, in_haste);
+    noticed_ms = 0;
+}
+
+static void look_for_hang(void) {
+    Wait wait;
+    if (!wait_longer_than((uint64_t)settings()->hang_timeout * 1000, &wait) ||
+        wait.since_ms == hang_reported_since || !enter(wait.context))
+        return;
+    int device = driver_current_device();
+    bool is_stuck = wait.is_for_gpu || is_busy();
+    leave();
+    if (!is_stuck)
+        return;
+    hang_reported_since = wait.since_ms;
+    report_hang(&wait, device);
+}
+
+/* A call of the program gets a moment to meet the fault, so that the report can say which. */
+void patrol(void) {
+    GpuFault fault = {.device = -1};
+    if (dump_lacks_report())
+        notice(&fault);
+    if (dump_is_in_progress() || !(journal_has_unfinished() || dump_lacks_report()))
+        return;
+    modules_refresh();
+    if (settings()->hang_timeout > 0 && !dump_has_begun())
+        look_for_hang();
+    if (!find_fault(&fault, NULL)) {
+        noticed_ms = dump_lacks_report() ? noticed_ms : 0;
+        return;
+    }
+    notice(&fault);
+    uint64_t since = dump_ended_at() > noticed_ms ? dump_ended_at() : noticed_ms;
+    if (clock_ms() >= since + SURFACING_GRACE_MS)
+        report(fault, false);
+}
+
+void patrol_to_the_end(bool in_haste, bool checks_redzones) {
+    GpuFault fault = {.device = -1};
+    uint64_t end = clock_ms() + (in_haste ? HASTY_PATIENCE_MS : WORK_PATIENCE_MS);
+    modules_refresh();
+    for (; journal_has_unfinished() || dump_lacks_report(); pause_ms(1)) {
+        bool busy = dump_lacks_report();
+        if (!in_haste)
+            dump_await();
+        if (!dump_is_in_progress() && (find_fault(&fault, &busy) || !busy))
+            break;
+        if (clock_ms() > end)
+            break;
+    }
+    if (fault.status || dump_lacks_report())
+        report(fault, in_haste);
+    else if (checks_redzones)
+        redzones_check_at_exit();
+    run_report_pending();
+}

@@ -1,0 +1,101 @@
+#include "shim/intercept/escort.h"
+
+#include "shim/api/driver.h"
+#include "shim/api/fault_statuses.h"
+#include "shim/base/clock.h"
+#include "shim/base/settings.h"
+#include "shim/device/dump_setup.h"
+#include "shim/device/launch_wait.h"
+#include "shim/emit/fault_report.h"
+#include "shim/emit/watch.h"
+#include "shim/intercept/attach.h"
+#include "shim/intercept/dispatch.h"
+#include "shim/intercept/signals.h"
+#include "shim/state/asserts.h"
+#include "shim/state/contexts.h"
+#include "shim/state/dump.h"
+#include "shim/state/faults.h"
+#include "shim/state/journal.h"
+#include "shim/state/stacks.h"
+
+static atomic_bool torn_down_since_fault;
+
+static bool launches(OperationKind kind) {
+    return kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH;
+}
+
+static bool ends_context(OperationKind kind) {
+    return kind == OP_DESTROY_CONTEXT || kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE ||
+           kind == OP_DETACH_CONTEXT;
+}
+
+bool escort_meet_fault(Call *call, uint32_t status) {
+    GpuFault fault = {.status = status,
+                      .context = driver_current_context(),
+                      .device = driver_current_device(),
+                      .time = clock_wall_us()};
+    if (call->status == status && !fault_is_claimed(fault.device)) {
+        fault.call = call;
+        fault.stack = call_stack(call);
+    }
+    Call *suspended = dispatch_suspend();
+    bool is_new = report_fault(fault, false);
+    dispatch_resume(suspended);
+    return is_new;
+}
+
+/* Where a device works again after a reset, its next fault is a new one. */
+static void forget_fault_if_over(void) {
+    int device = driver_current_device();
+    if (!fault_is_claimed(device) || driver_context_status() != STATUS_SUCCESS)
+        return;
+    torn_down_since_fault = false;
+    dump_forget();
+    asserts_forget();
+    fault_forget(device);
+}
+
+/* The driver's part that writes dumps is loaded with the first context. */
+static void prepare_for_launch(void) {
+    static atomic_bool prepared;
+    if (!prepared && !atomic_exchange(&prepared, true)) {
+        attach_all();
+        signals_watch_endings();
+    }
+    if (torn_down_since_fault)
+        forget_fault_if_over();
+    watch_launch();
+}
+
+void escort_before(Call *call) {
+    OperationKind kind = call->operation->kind;
+    if (launches(kind))
+        prepare_for_launch();
+    else if (kind == OP_DUMP_SETTING || kind == OP_CREATE_CONTEXT)
+        dumps_yield_to(call);
+    if (settings()->hang_timeout > 0)
+        wait_begin(call);
+    /* Libraries release a device that stays in use, and must not be held up by its work. */
+    if (ends_context(kind) && kind != OP_RELEASE_DEVICE && journal_has_unfinished())
+        watch_settle(ENDING_CONTEXT);
+    if (ends_context(kind))
+        watch_pause();
+}
+
+void escort_after(Call *call) {
+    OperationKind kind = call->operation->kind;
+    bool succeeded = call->status == STATUS_SUCCESS;
+    uint32_t waited = succeeded && launches(kind) ? wait_for_launch(call) : STATUS_SUCCESS;
+    if (settings()->hang_timeout > 0)
+        wait_end(call);
+    if (status_is_sticky(waited))
+        escort_meet_fault(call, dump_native_status(waited));
+    if (kind == OP_INITIALIZE && succeeded)
+        dumps_turn_on();
+    if (kind == OP_DETACH_CONTEXT)
+        contexts_forget_uses();
+    if (ends_context(kind)) {
+        torn_down_since_fault = fault_is_claimed(-1);
+        watch_resume();
+    }
+}

@@ -1,0 +1,132 @@
+#include "shim/state/dump.h"
+
+#include "shim/api/cuda_abi.h"
+#include "shim/base/clock.h"
+#include "shim/base/descriptors.h"
+#include "shim/state/alerts.h"
+#include "shim/state/asserts.h"
+#include "shim/state/dump_layout.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    MEMFD_CLOSE_ON_EXEC = 1
+};
+
+static _Atomic uint64_t began_at, ended_at, wall_time;
+static _Atomic Exception exception;
+static atomic_int whole = -1;
+
+/* The writer's own. */
+static int file = -1;
+static uint64_t written, expected, allowed;
+
+/* A write past the process's limit on file sizes would raise SIGXFSZ. */
+static void open_file(void) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    allowed = limit.rlim_cur < DUMP_SIZE_LIMIT ? limit.rlim_cur : DUMP_SIZE_LIMIT;
+    file = descriptor_move_up((int)syscall(SYS_memfd_create, "GPU core dump", MEMFD_CLOSE_ON_EXEC));
+    fchmod(file, S_IRUSR);
+    written = 0;
+    expected = 1;
+}
+
+static void discard_whole(void) {
+    int old = dump_take();
+    if (old >= 0)
+        close(old);
+}
+
+void dump_begin(void) {
+    if (began_at && !ended_at)
+        return;
+    discard_whole();
+    open_file();
+    wall_time = clock_wall_us();
+    began_at = clock_ms();
+    ended_at = 0;
+    alert_raise(ALERT_FAULT);
+}
+
+static bool append(const char *bytes, size_t size) {
+    if (size > allowed - written)
+        return false;
+    for (uint64_t end = written + size; written < end;) {
+        ssize_t done = write(file, bytes + size - (end - written), end - written);
+        if (done <= 0 && errno != EINTR)
+            return false;
+        written += done > 0 ? (uint64_t)done : 0;
+    }
+    return true;
+}
+
+bool dump_add(const void *bytes, size_t size) {
+    if (file < 0 || !append(bytes, size))
+        return false;
+    if (written >= expected)
+        expected = dump_layout_end(file);
+    return written < expected;
+}
+
+void dump_end(void) {
+    if (!began_at || ended_at)
+        return;
+    if (file >= 0 && expected && written >= expected) {
+        Exception found = dump_layout_exception(file);
+        if (found != EXCEPTION_OTHER)
+            exception = found;
+        whole = file;
+    } else if (file >= 0) {
+        close(file);
+    }
+    file = -1;
+    ended_at = clock_ms();
+}
+
+bool dump_has_begun(void) {
+    return began_at;
+}
+
+bool dump_is_in_progress(void) {
+    uint64_t began = began_at;
+    return began && !ended_at && clock_ms() - began < DUMP_PATIENCE_MS;
+}
+
+void dump_await(void) {
+    while (dump_is_in_progress())
+        pause_ms(1);
+}
+
+uint64_t dump_time(void) {
+    return wall_time;
+}
+
+uint64_t dump_ended_at(void) {
+    return ended_at;
+}
+
+uint32_t dump_native_status(uint32_t status) {
+    if (!began_at || (status != STATUS_LAUNCH_FAILED && status != STATUS_ILLEGAL_INSTRUCTION))
+        return status;
+    dump_await();
+    if (status == STATUS_LAUNCH_FAILED)
+        return exception == EXCEPTION_ASSERT || assert_heard() ? STATUS_ASSERT : status;
+    return exception == EXCEPTION_STRAY_JUMP ? STATUS_ILLEGAL_ADDRESS : status;
+}
+
+int dump_take(void) {
+    return atomic_exchange(&whole, -1);
+}
+
+void dump_forget(void) {
+    alert_clear(ALERT_FAULT);
+    discard_whole();
+    began_at = wall_time = ended_at = 0;
+    exception = EXCEPTION_OTHER;
+}
