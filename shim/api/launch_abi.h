@@ -18,6 +18,20 @@ enum {
     NODE_CHILD_GRAPH = 4
 };
 enum {
+    NODE_IS_DEVICE_UPDATABLE = 13
+};
+enum {
+    POINTER_DEVICE = 9,
+    POINTER_ACCESS_FLAGS = 16,
+    POINTER_POOL = 17
+};
+enum {
+    LOCATION_DEVICE = 1
+};
+enum {
+    HOST_MEMORY_IS_UNCACHED = 4 /* write-combined when allocated, a device's when registered */
+};
+enum {
     DEVICE_READS_PAGEABLE_MEMORY = 88
 };
 
@@ -27,7 +41,21 @@ typedef struct {
     uint32_t grid[3], block[3];
     uint32_t shared;
     uint64_t arguments, extra;
-    uint64_t kernel;
+    uint64_t kernel, context;
 } KernelNode;
+
+/* CUgraphNodeParams */
+typedef struct {
+    uint32_t type, reserved[3];
+    union {
+        KernelNode kernel;
+        uint64_t child;
+    };
+} AnyNode;
+
+/* CUmemLocation */
+typedef struct {
+    int32_t type, id;
+} MemoryLocation;
 
 #endif

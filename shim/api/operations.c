@@ -23,6 +23,8 @@
     { .names = list " ", .kind = OP_ALLOCATE, .roles = {__VA_ARGS__}, .memory = MEMORY_##what }
 #define FREES(list, what, ...)                                                                     \
     { .names = list " ", .kind = OP_FREE, .roles = {__VA_ARGS__}, .memory = MEMORY_##what }
+#define EDITS(list, what, ...)                                                                     \
+    { .names = list " ", .kind = OP_EDIT_GRAPH, .roles = {__VA_ARGS__}, .edit = EDIT_##what }
 #define COPIES(list, from, to, ...)                                                                \
     {                                                                                              \
         .names = list " ", .kind = OP_COPY, .roles = {__VA_ARGS__}, .source = CLAIM_##from,        \
@@ -45,8 +47,9 @@ static const Operation OPERATIONS[] = {
     ALLOCATES("cuMemAlloc_v2 cudaMalloc", DEVICE, OUT, SIZE),
     ALLOCATES("cuMemAllocPitch_v2 cudaMallocPitch", PITCHED, OUT, ROLE_OUT_PITCH, SIZE, HEIGHT),
     ALLOCATES("cudaMalloc3D", PITCHED, OUT),
-    ALLOCATES("cuMemAllocHost_v2 cuMemHostAlloc cudaMallocHost cudaHostAlloc", PINNED, OUT, SIZE),
-    ALLOCATES("cuMemHostRegister cuMemHostRegister_v2", REGISTERED, POINTER, SIZE),
+    ALLOCATES("cuMemAllocHost_v2 cudaMallocHost cudaHostAlloc", PINNED, OUT, SIZE),
+    ALLOCATES("cuMemHostAlloc", PINNED, OUT, SIZE, ROLE_FLAGS),
+    ALLOCATES("cuMemHostRegister cuMemHostRegister_v2", REGISTERED, POINTER, SIZE, ROLE_FLAGS),
     ALLOCATES("cuMemAllocManaged cudaMallocManaged", MANAGED, OUT, SIZE),
     ALLOCATES("cuMemAllocAsync cuMemAllocFromPoolAsync cudaMallocAsync cudaMallocFromPoolAsync",
               POOL, OUT, SIZE),
@@ -56,8 +59,8 @@ static const Operation OPERATIONS[] = {
     ALLOCATES("cuModuleGetGlobal_v2 cuLibraryGetGlobal cuLibraryGetManaged", SYMBOL, OUT,
               ROLE_OUT_SIZE, CODE, NAME),
     DOES("cuGraphAddMemAllocNode", ALLOCATION_NODE, _, _, _, _, PARAMS),
-    DOES("cuGraphAddNode", GRAPH_NODE, _, _, _, _, PARAMS),
-    DOES("cuGraphAddNode_v2", GRAPH_NODE, _, _, _, _, _, PARAMS),
+    DOES("cuGraphAddNode", GRAPH_NODE, OUT, _, _, _, PARAMS),
+    DOES("cuGraphAddNode_v2 cuGraphAddNode_v3", GRAPH_NODE, OUT, _, _, _, _, PARAMS),
 
     FREES("cuMemFree_v2 cudaFree", DEVICE, POINTER),
     FREES("cuMemFreeAsync cudaFreeAsync", POOL, POINTER),
@@ -125,7 +128,8 @@ static const Operation OPERATIONS[] = {
     DOES("cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamBeginCaptureToGraph "
          "cuStreamBeginCaptureToCig cuStreamBeginRecaptureToGraph",
          BEGIN_CAPTURE, HANDLE),
-    DOES("cuStreamEndCapture cuStreamEndCaptureToCig cudaStreamEndCapture", END_CAPTURE, HANDLE),
+    DOES("cuStreamEndCapture", END_CAPTURE, HANDLE, OUT),
+    DOES("cuStreamEndCaptureToCig cudaStreamEndCapture", END_CAPTURE, HANDLE),
 
     DOES("cuCtxCreate cuCtxCreate_v2 cuCtxCreate_v3 cuCtxCreate_v4", CREATE_CONTEXT, OUT),
     DOES("cuCtxDestroy cuCtxDestroy_v2", DESTROY_CONTEXT, HANDLE),
@@ -135,6 +139,7 @@ static const Operation OPERATIONS[] = {
 
     DOES("cuLibraryLoadData cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary", LOAD_CODE,
          OUT, ROLE_IMAGE),
+    DOES("cuLibraryLoadFromFile cuModuleLoad", LOAD_CODE, OUT, ROLE_PATH),
     DOES("cuLibraryUnload cuModuleUnload", UNLOAD_CODE, CODE),
     DOES("cuLibraryGetModule", GET_MODULE, OUT, CODE),
     DOES("cuLibraryGetKernel", GET_KERNEL, OUT, CODE, NAME),
@@ -151,7 +156,21 @@ static const Operation OPERATIONS[] = {
     DOES("cuLaunchKernelEx", LAUNCH, PARAMS, ROLE_KERNEL, ROLE_ARGUMENTS, ROLE_EXTRA),
     DOES("cudaLaunchKernelExC", LAUNCH, PARAMS, ROLE_KERNEL),
     DOES("cuGraphLaunch", LAUNCH_GRAPH, HANDLE),
-    DOES("cuStreamAddCallback cuLaunchHostFunc cuLaunchHostFunc_v2", CALLBACK, _, POINTER, PARAMS),
+    EDITS("cuGraphAddKernelNode cuGraphAddKernelNode_v2", KERNEL_NODE, OUT, _, _, _, PARAMS),
+    EDITS("cuGraphKernelNodeSetParams cuGraphKernelNodeSetParams_v2", KERNEL_NODE, ROLE_NODE,
+          PARAMS),
+    EDITS("cuGraphNodeSetParams cuGraphNodeSetParams_v2", ANY_NODE, ROLE_NODE, PARAMS),
+    EDITS("cuGraphInstantiate cuGraphInstantiate_v2 cuGraphInstantiateWithFlags "
+          "cuGraphInstantiateWithParams",
+          INSTANTIATE, OUT, ROLE_GRAPH),
+    EDITS("cuGraphExecUpdate cuGraphExecUpdate_v2", UPDATE, HANDLE, ROLE_GRAPH),
+    EDITS("cuGraphExecKernelNodeSetParams cuGraphExecKernelNodeSetParams_v2", KERNEL_NODE, HANDLE,
+          ROLE_NODE, PARAMS),
+    EDITS("cuGraphExecNodeSetParams", ANY_NODE, HANDLE, ROLE_NODE, PARAMS),
+    EDITS("cuGraphExecChildGraphNodeSetParams", CHILD_NODE, HANDLE, ROLE_NODE, ROLE_GRAPH),
+    EDITS("cuGraphNodeSetEnabled", ENABLE, HANDLE, ROLE_NODE, ROLE_FLAGS),
+    EDITS("cuGraphExecDestroy", DESTROY, HANDLE),
+    DOES("cuStreamAddCallback", CALLBACK, _, POINTER, PARAMS),
 
     DOES("cuCtxSynchronize", WAIT_CONTEXT, _),
     DOES("cuCtxSynchronize_v2", WAIT_CONTEXT, HANDLE),
@@ -165,7 +184,10 @@ static const Operation OPERATIONS[] = {
     DOES("cuCtxEnablePeerAccess", ENABLE_PEER, HANDLE),
     DOES("cuCtxDisablePeerAccess", DISABLE_PEER, HANDLE),
     DOES("cuInit", INITIALIZE, _),
-    DOES("cuCoredumpSetAttribute cuCoredumpSetAttributeGlobal", DUMP_SETTING, _),
+    DOES("cuCoredumpSetAttribute cuCoredumpSetAttributeGlobal cuCoredumpGetAttribute "
+         "cuCoredumpGetAttributeGlobal cuCtxSetFlags cuDevicePrimaryCtxSetFlags "
+         "cuDevicePrimaryCtxSetFlags_v2",
+         DUMP_SETTING, _),
     {.kind = OP_OTHER},
 };
 

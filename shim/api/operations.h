@@ -61,6 +61,7 @@ typedef enum {
     OP_REGISTER_VARIABLE,
     OP_LAUNCH,
     OP_LAUNCH_GRAPH,
+    OP_EDIT_GRAPH,
     OP_WAIT_CONTEXT,
     OP_WAIT_STREAM,
     OP_WAIT_EVENT,
@@ -73,6 +74,17 @@ typedef enum {
     OP_DUMP_SETTING,
     OP_CALLBACK,
 } OperationKind;
+
+/* What a call does to a graph or, if it has a ROLE_HANDLE, to an executable one. */
+typedef enum {
+    EDIT_ANY_NODE,
+    EDIT_KERNEL_NODE,
+    EDIT_CHILD_NODE,
+    EDIT_ENABLE,
+    EDIT_INSTANTIATE,
+    EDIT_UPDATE,
+    EDIT_DESTROY,
+} GraphEdit;
 
 typedef enum {
     ROLE_NONE,
@@ -104,6 +116,9 @@ typedef enum {
     ROLE_ARGUMENTS,
     ROLE_EXTRA,
     ROLE_FLAGS,
+    ROLE_GRAPH,
+    ROLE_NODE,
+    ROLE_PATH,
 } Role;
 
 enum {
@@ -116,6 +131,7 @@ typedef struct {
     uint8_t roles[ROLE_LIMIT]; /* by position */
     MemoryKind memory;         /* what it allocates, or the kind that it is meant to free */
     Claim destination, source;
+    GraphEdit edit;
     uint8_t element_size;
 } Operation;
 

@@ -5,6 +5,7 @@
 #include "shim/checks/destroyed.h"
 #include "shim/checks/expected.h"
 #include "shim/checks/frees.h"
+#include "shim/checks/kernel_arguments.h"
 #include "shim/checks/launches.h"
 #include "shim/checks/statuses.h"
 #include "shim/checks/transfers.h"
@@ -23,9 +24,16 @@ bool check_before(Call *call) {
         call->finding = check_destroyed_handles(call);
     if (call->finding)
         return call->finding->certainty == PROVEN;
-    if (call->function->layer == LAYER_DRIVER)
+    if (call->function->layer != LAYER_DRIVER)
+        return false;
+    OperationKind kind = call->operation->kind;
+    if (kind != OP_LAUNCH && kind != OP_LAUNCH_GRAPH) {
         call->finding = check_tables(call);
-    return false;
+        return false;
+    }
+    /* A bad argument may keep the launch from ever returning. */
+    call->finding = kind == OP_LAUNCH ? check_launch(call) : check_replay(call);
+    return call->finding;
 }
 
 /* Such a failure says nothing about the arguments. */
@@ -38,9 +46,10 @@ static bool fails_regardless(uint32_t status) {
 static Finding *explain(Call *call) {
     if (call->status == STATUS_NO_BINARY_FOR_GPU)
         return explain_architecture(call);
-    if (call->operation->kind == OP_OTHER || call->operation->kind == OP_LAUNCH_GRAPH)
+    OperationKind kind = call->operation->kind;
+    if (kind == OP_OTHER || kind == OP_LAUNCH_GRAPH || kind == OP_EDIT_GRAPH)
         return explain_missing_graph(call);
-    return call->operation->kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
+    return kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
 }
 
 void check_after(Call *call) {

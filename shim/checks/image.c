@@ -1,42 +1,20 @@
 #include "shim/checks/image.h"
 
+#include "shim/api/fatbin.h"
 #include "shim/base/peek.h"
 
 #include <elf.h>
 #include <string.h>
 
-static const uint32_t WRAPPER_MAGIC = 0x466243b1;
-static const uint32_t FATBIN_MAGIC = 0xba55ed50;
 enum {
-    ENTRY_PTX = 1,
-    ENTRY_CUBIN = 2,
     ENTRY_LIMIT = 64
 };
-enum {
-    FLAG_SPECIFIC = 1 << 20,
-    FLAG_FAMILY = 1 << 21
-};
-
-/* A wrapper has the fatbin's address in place of the size. */
-typedef struct {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t size;
-} FatbinHeader;
-
-typedef struct {
-    uint16_t kind, version;
-    uint32_t header_size;
-    uint64_t size;
-    uint32_t unread[3], architecture, name[2];
-    uint64_t flags;
-} FatbinEntry;
 
 static Phrase entry_words(const FatbinEntry *entry) {
-    const char *suffix = entry->flags & FLAG_FAMILY ? "f" : "";
-    if (entry->flags & FLAG_SPECIFIC)
+    const char *suffix = entry->flags & FATBIN_FAMILY ? "f" : "";
+    if (entry->flags & FATBIN_SPECIFIC)
         suffix = "a";
-    return phrase("%s_%u%s", entry->kind == ENTRY_PTX ? "PTX for compute" : "sm",
+    return phrase("%s_%u%s", entry->kind == FATBIN_PTX ? "PTX for compute" : "sm",
                   entry->architecture, suffix);
 }
 
@@ -47,7 +25,7 @@ static Phrase fatbin_architectures(uint64_t image, const FatbinHeader *header) {
     for (int count = 0; count < ENTRY_LIMIT && offset < header->size; count++) {
         if (!peek(&entry, image + header->header_size + offset, sizeof entry) || !entry.header_size)
             break;
-        if (entry.kind == ENTRY_PTX || entry.kind == ENTRY_CUBIN)
+        if (entry.kind == FATBIN_PTX || entry.kind == FATBIN_CUBIN)
             list = phrase("%s%s%s", list.text, list.text[0] ? ", " : "", entry_words(&entry).text);
         offset += entry.header_size + entry.size;
     }
@@ -73,7 +51,7 @@ static Phrase ptx_architecture(uint64_t image) {
 Phrase image_architectures(uint64_t image) {
     FatbinHeader header;
     Elf64_Ehdr elf;
-    if (peek(&header, image, sizeof header) && header.magic == WRAPPER_MAGIC)
+    if (peek(&header, image, sizeof header) && header.magic == FATBIN_WRAPPER_MAGIC)
         image = header.size;
     if (peek(&header, image, sizeof header) && header.magic == FATBIN_MAGIC)
         return fatbin_architectures(image, &header);

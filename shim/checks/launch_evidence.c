@@ -1,23 +1,264 @@
 #include "shim/checks/launch_evidence.h"
 
+#include "shim/base/lock.h"
+#include "shim/base/modules.h"
+#include "shim/base/peek.h"
+#include "shim/checks/bad_arguments.h"
 #include "shim/checks/cite.h"
+#include "shim/checks/null_pointer.h"
+#include "shim/checks/parameter_types.h"
+#include "shim/state/payloads.h"
+#include "shim/state/pointers.h"
 
-unsigned launch_suspicion(const Work *work) {
+#include <inttypes.h>
+
+enum {
+    DETAIL_LIMIT = 12,
+    SYMBOL_LIMIT = 2,
+    PREPARED_LIMIT = 32,
+    CITATIONS_LEFT_TO_CALLER = 8
+};
+
+/* From the least telling to the most. */
+typedef enum {
+    SIGN_NONE,
+    SIGN_BUFFER,
+    SIGN_NULL,
+    SIGN_WILD,
+    SIGN_CARRIES_HOST,
+    SIGN_HOST,
+    SIGN_ENDED,
+    SIGN_COUNT
+} Sign;
+
+typedef struct {
+    Sign sign;
     Allocation block;
-    for (size_t offset = 0; offset < work->argument_size; offset += sizeof(uint64_t))
-        if (allocation_containing(work_word(work, offset), &block) && block.fate != FATE_LIVE)
-            return 1;
-    return 0;
+    CarriedWord carried;
+    size_t carried_count;
+} Clue;
+
+static bool is_host_pointer(uint64_t word) {
+    Allocation block;
+    Target target = pointer_target(word, &block);
+    return (target == TARGET_UNKNOWN || (target == TARGET_ENDED && block.fate >= FATE_FREED)) &&
+           host_can_read(word);
 }
 
-void describe_arguments(Finding *finding, const Work *work) {
-    Allocation block;
-    for (size_t i = 0; work->signature && i < work->signature->count; i++) {
-        if (!allocation_containing(work_word(work, work->signature->parameters[i].offset), &block))
-            continue;
-        Phrase name = phrase("argument %zu", i + 1);
-        finding_detail(finding, "%s points into %s%s", name.text, allocation_words(&block).text,
-                       fate_clause(&block).text);
-        cite_allocation(finding, name.text, &block);
+static void find_carried(Clue *clue) {
+    Payload payload;
+    if (!payload_of(&clue->block, &payload))
+        return;
+    for (size_t i = 0; i < payload.count; i++)
+        if (is_host_pointer(payload.words[i].value) && !clue->carried_count++)
+            clue->carried = payload.words[i];
+    if (clue->carried_count)
+        clue->sign = SIGN_CARRIES_HOST;
+}
+
+/* A block that is newer than the launch says nothing of what the kernel was given. */
+static bool find_block(const Work *work, uint64_t value, Clue *clue) {
+    Target target = pointer_target(value, &clue->block);
+    Allocation ended;
+    if (target == TARGET_BESIDE && allocation_containing(value, &ended) && ended.base == value &&
+        ended.serial <= work->newest_block) {
+        clue->block = ended;
+        target = TARGET_ENDED;
     }
+    if (target == TARGET_UNKNOWN || (target == TARGET_ENDED && is_host_pointer(value)))
+        return false;
+    bool is_due = clue->block.kind == MEMORY_GRAPH ||
+                  (clue->block.kind == MEMORY_POOL && clue->block.ended_at > work->epoch);
+    clue->sign = target == TARGET_ENDED && !is_due ? SIGN_ENDED : SIGN_BUFFER;
+    if (clue->sign == SIGN_BUFFER)
+        find_carried(clue);
+    return true;
+}
+
+static Clue examine(const Work *work, const KernelTypes *types, const ArgumentWord *word) {
+    TypeClass type_class = parameter_class(types, word->index);
+    bool is_pointer = type_class == CLASS_POINTER;
+    Clue clue = {SIGN_NONE};
+    if (!word_may_be_address(word->value)) {
+        if (is_pointer)
+            clue.sign = address_is_null(word->value) ? SIGN_NULL : SIGN_WILD;
+    } else if (!find_block(work, word->value, &clue) && type_class != CLASS_SCALAR) {
+        if ((is_pointer || word_looks_like_host_address(word->value)) && host_can_read(word->value))
+            clue.sign = SIGN_HOST;
+        else if (is_pointer)
+            clue.sign = SIGN_WILD;
+    }
+    return clue;
+}
+
+static bool is_a_librarys(const Work *work, const KernelTypes *types) {
+    return types->author == AUTHOR_LIBRARY || work->signature->notes->caller == CALLER_LIBRARY;
+}
+
+typedef struct {
+    const Signature *signatures[PREPARED_LIMIT];
+    size_t count;
+} Untyped;
+
+static bool collect_untyped(const Work *work, void *state) {
+    Untyped *untyped = state;
+    const Signature *signature = work->signature;
+    bool is_wanted = signature && !work->finished && signature->notes->caller != CALLER_LIBRARY;
+    for (size_t i = 0; i < untyped->count; i++)
+        is_wanted &= untyped->signatures[i] != signature;
+    for (ArgumentWord word = {0}; is_wanted && work_next_word(work, &word);) {
+        if (word.is_whole && address_is_null(word.value)) {
+            untyped->signatures[untyped->count++] = signature;
+            break;
+        }
+    }
+    return untyped->count < PREPARED_LIMIT;
+}
+
+void launch_suspicion_prepare(uint64_t context) {
+    Untyped untyped = {0};
+    journal_visit(context, collect_untyped, &untyped);
+    for (size_t i = 0; i < untyped.count; i++)
+        types_of(untyped.signatures[i]);
+}
+
+/* Null and stale words are a library's daily bread, and an address that the table lacks may be in
+ * the device's own heap. */
+unsigned launch_suspicion(const Work *work) {
+    static const unsigned WEIGHTS[SIGN_COUNT] = {[SIGN_NULL] = 1,
+                                                 [SIGN_WILD] = 1,
+                                                 [SIGN_CARRIES_HOST] = 2,
+                                                 [SIGN_HOST] = 2,
+                                                 [SIGN_ENDED] = 3};
+    if (!work->signature)
+        return 0;
+    const KernelTypes *types = types_of(work->signature);
+    unsigned most = 0;
+    for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+        Sign sign = examine(work, types, &word).sign;
+        unsigned weight = WEIGHTS[sign] + (word.is_whole && sign >= SIGN_HOST);
+        if (is_a_librarys(work, types) && sign != SIGN_ENDED)
+            weight = 0;
+        most = weight > most ? weight : most;
+    }
+    return most;
+}
+
+static Phrase place_words(const Allocation *block, uint64_t value) {
+    if (value < block->base)
+        return phrase("%s before", counted(block->base - value, "byte").text);
+    if (value == block->base || value == block->base + block->size)
+        return phrase("to the %s of", value == block->base ? "start" : "end");
+    return phrase("%s into", counted(value - block->base, "byte").text);
+}
+
+static bool has_room_to_cite(const Finding *finding) {
+    return finding && finding->citation_count + CITATIONS_LEFT_TO_CALLER < CITATION_LIMIT;
+}
+
+static void describe_carried(Finding *finding, const Work *work, const char *holder,
+                             const Clue *clue) {
+    finding_detail(finding, "%s was given a pointer to %s memory, 0x%" PRIx64 " at byte %s%s",
+                   holder, host_region(work, clue->carried.value), clue->carried.value,
+                   grouped(clue->carried.offset).text,
+                   clue->carried_count > 1 ? ", and more after it" : "");
+    uint64_t subject = ~(uint64_t)clue->carried.copied;
+    if (!finding_cites(finding, subject))
+        finding_cite(finding, subject, clue->carried.copied,
+                     "the host pointer was copied to the device here");
+}
+
+static void describe_block(Finding *finding, const Work *work, const char *name, uint64_t value,
+                           const Clue *clue) {
+    const Allocation *block = &clue->block;
+    if (block->serial > work->newest_block) {
+        finding_detail(finding,
+                       "%s is 0x%" PRIx64 ", in memory that was allocated after the launch", name,
+                       value);
+        return;
+    }
+    const char *when = block->ended_at > work->epoch ? " after the launch" : " before the launch";
+    finding_detail(finding, "%s points %s %s%s%s", name, place_words(block, value).text,
+                   allocation_words(block).text, fate_clause(block).text,
+                   block->fate == FATE_LIVE ? "" : when);
+    if (has_room_to_cite(finding))
+        cite_allocation(finding, name, block);
+    if (clue->sign == SIGN_CARRIES_HOST)
+        describe_carried(finding, work, "that buffer", clue);
+}
+
+static void describe_null(Finding *finding, const char *name, uint64_t value) {
+    if (value)
+        finding_detail(finding, "%s is %s past a null pointer", name, counted(value, "byte").text);
+    else
+        finding_detail(finding, "%s is a null pointer", name);
+}
+
+static void describe(Finding *finding, const Work *work, const char *name, uint64_t value,
+                     const Clue *clue) {
+    if (clue->sign == SIGN_NULL)
+        describe_null(finding, name, value);
+    else if (clue->sign == SIGN_WILD)
+        finding_detail(finding, "%s is 0x%" PRIx64 ", which is in no known buffer", name, value);
+    else if (clue->sign == SIGN_HOST)
+        finding_detail(finding, "%s points to %s memory at 0x%" PRIx64, name,
+                       host_region(work, value), value);
+    else
+        describe_block(finding, work, name, value, clue);
+}
+
+/* A kernel reaches these without an argument. */
+static void describe_symbols(Finding *finding, const Work *work) {
+    Payload payload;
+    size_t cursor = 0;
+    for (int count = 0; count < SYMBOL_LIMIT && payload_of_next_symbol(&cursor, &payload);) {
+        Clue clue = {SIGN_NONE};
+        if (allocation_live_at(payload.base, &clue.block))
+            find_carried(&clue);
+        if (clue.sign == SIGN_CARRIES_HOST) {
+            describe_carried(finding, work, allocation_words(&clue.block).text, &clue);
+            count++;
+        }
+    }
+}
+
+/* Only the type could tell a null pointer from a zero here, and a struct's name does not give it.
+ */
+static void describe_zeros(Finding *finding, const Work *work, const KernelTypes *types) {
+    size_t count = 0;
+    Phrase first = {""};
+    for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+        TypeClass type_class = parameter_class(types, word.index);
+        if (!word.value && type_class != CLASS_POINTER && type_class != CLASS_SCALAR && !count++)
+            first = argument_words(types, &word);
+    }
+    if (count == 1)
+        finding_detail(finding, "%s is 0, which may be a null pointer", first.text);
+    else if (count)
+        finding_detail(finding, "%s and %s are 0, and may be null pointers", first.text,
+                       counted(count - 1, "other word").text);
+}
+
+/* Those that look wrong come first, so that a long list cannot crowd them out. */
+void describe_arguments(Finding *finding, const Work *work) {
+    if (!work->signature)
+        return;
+    const KernelTypes *types = types_of(work->signature);
+    if (!lock_held_here())
+        modules_refresh();
+    size_t count = 0;
+    for (int looks_right = 0; looks_right < 2; looks_right++) {
+        for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+            Clue clue = examine(work, types, &word);
+            if (clue.sign != SIGN_NONE && (clue.sign == SIGN_BUFFER) == looks_right &&
+                count++ < DETAIL_LIMIT)
+                describe(finding, work, argument_words(types, &word).text, word.value, &clue);
+        }
+    }
+    if (count > DETAIL_LIMIT)
+        finding_detail(finding, "and %s", counted(count - DETAIL_LIMIT, "more pointer").text);
+    if (is_a_librarys(work, types))
+        return;
+    describe_zeros(finding, work, types);
+    describe_symbols(finding, work);
 }

@@ -5,8 +5,12 @@
 #include "shim/checks/finding.h"
 #include "shim/state/journal.h"
 
+/* Asks the helper for the types of unfinished kernels that were given a zero, so that
+ * launch_suspicion can tell a null pointer from a count. Call with no lock held. */
+void launch_suspicion_prepare(uint64_t context);
+
 /* 0 when the arguments look right; higher for a null, host or freed pointer in or behind them. May
- * be called from a WorkVisitor: it asks neither the helper nor the driver. */
+ * be called from a WorkVisitor: it then makes do with the types that are known. */
 unsigned launch_suspicion(const Work *work);
 
 /* Adds a detail for each pointer among the arguments, and cites each buffer and each copy that

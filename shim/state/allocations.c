@@ -16,7 +16,7 @@ typedef struct Entry {
 static TreeNode *root;
 static Entry ended = {.older = &ended, .newer = &ended};
 static size_t ended_count;
-static _Atomic uint64_t last_serial;
+static _Atomic uint64_t last_serial, epoch;
 static Map code_with_symbols = MAP_OF(char);
 
 static bool has_ended(const Entry *entry) {
@@ -39,6 +39,8 @@ static void discard(Entry *entry) {
 
 static void set_fate(Entry *entry, Fate fate, StackId stack) {
     leave_ended(entry);
+    if (entry->allocation.fate == FATE_LIVE)
+        entry->allocation.ended_at = ++epoch;
     entry->allocation.fate = fate;
     entry->allocation.ended = fate == FATE_LIVE ? 0 : stack;
     if (!has_ended(entry))
@@ -142,6 +144,22 @@ void allocation_mark(uint64_t address, unsigned mark) {
     lock_drop(LOCK_ALLOCATIONS);
 }
 
+void allocation_mark_reached(uint64_t address, int device) {
+    lock_take(LOCK_ALLOCATIONS);
+    Entry *entry = overlapping(address, address);
+    if (entry)
+        entry->allocation.reached_by |= 1U << device;
+    lock_drop(LOCK_ALLOCATIONS);
+}
+
+void allocations_forget_reach(void) {
+    lock_take(LOCK_ALLOCATIONS);
+    for (Entry *entry = entry_from(0); entry; entry = entry_from(entry->node.key + 1))
+        entry->allocation.reached_by = 0;
+    epoch++;
+    lock_drop(LOCK_ALLOCATIONS);
+}
+
 void allocation_rename(uint64_t address, const char *name) {
     lock_take(LOCK_ALLOCATIONS);
     Entry *entry = overlapping(address, address);
@@ -177,6 +195,10 @@ void allocations_unload(uint64_t code, StackId stack) {
 
 uint64_t allocations_last_serial(void) {
     return last_serial;
+}
+
+uint64_t allocations_epoch(void) {
+    return epoch;
 }
 
 bool memory_is_device_only(MemoryKind kind) {

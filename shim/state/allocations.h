@@ -10,7 +10,8 @@
 
 enum {
     ENDED_LIMIT = 65536,
-    ALLOCATION_NAME_LIMIT = 120
+    ALLOCATION_NAME_LIMIT = 120,
+    REACH_DEVICE_LIMIT = 16
 };
 
 typedef enum {
@@ -24,7 +25,7 @@ enum {
     MARK_EXPORTED = 1, /* another process or a device may hold it */
     MARK_BLAMED = 2,   /* the program tried to free it, so it is no leak */
     MARK_OVERLAID = 4, /* it displaced a live block, which may still be in use */
-    MARK_FENCED = 8,   /* the library mapped it, in place of the driver's allocation */
+    MARK_UNCACHED = 8, /* host memory that is slow or unsafe to read */
 };
 
 typedef struct {
@@ -32,11 +33,13 @@ typedef struct {
     uint64_t size;
     uint64_t serial; /* tells apart the blocks that have had one address */
     uint64_t context;
-    uint64_t code;    /* the module or library that holds a symbol */
-    const char *name; /* lasting, or NULL */
+    uint64_t code;     /* the module or library that holds a symbol */
+    const char *name;  /* lasting, or NULL */
+    uint64_t ended_at; /* allocations_epoch() once it had ended */
     StackId made, ended;
     int16_t device;
-    uint8_t kind; /* MemoryKind */
+    uint16_t reached_by; /* a bit for each device that is known to have access */
+    uint8_t kind;        /* MemoryKind */
     uint8_t fate;
     uint8_t marks;
 } Allocation;
@@ -61,6 +64,8 @@ bool allocation_change_fate(Allocation *allocation, Fate fate, StackId ended);
 
 void allocation_forget(const Allocation *allocation);
 void allocation_mark(uint64_t address, unsigned mark);
+void allocation_mark_reached(uint64_t address, int device);
+void allocations_forget_reach(void);
 void allocation_rename(uint64_t address, const char *name);
 
 /* Ends what belonged to those contexts; pool, graph and VMM memory outlive them. */
@@ -71,6 +76,9 @@ void allocations_unload(uint64_t code, StackId stack);
 
 /* The serial that the newest block got. */
 uint64_t allocations_last_serial(void);
+
+/* Moves on whenever a block ends or goes out of reach. Takes no lock. */
+uint64_t allocations_epoch(void);
 
 bool memory_is_device_only(MemoryKind kind);
 

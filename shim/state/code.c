@@ -6,6 +6,8 @@
 #include <string.h>
 
 static Map images = MAP_OF(uint64_t);
+static Map owners = MAP_OF(uint64_t);
+static _Atomic uint64_t epoch = 1;
 static Map kernels = MAP_OF(Kernel);
 static Map variables = MAP_OF(Variable);
 
@@ -39,16 +41,42 @@ uint64_t code_image(uint64_t code) {
     return image;
 }
 
+void code_set_owner(uint64_t module, uint64_t library) {
+    store(&owners, module, library ? &library : NULL, sizeof library);
+}
+
+uint64_t code_owner(uint64_t code) {
+    fetch(&owners, code, &code, sizeof code);
+    return code;
+}
+
+uint64_t kernels_epoch(void) {
+    return epoch;
+}
+
+/* Some programs look a kernel up before each launch. */
 void kernels_add(uint64_t handle, Kernel kernel) {
-    store(&kernels, handle, &kernel, sizeof kernel);
+    lock_take(LOCK_CODE);
+    Kernel *known = map_put(&kernels, handle);
+    if (known && known->symbol == kernel.symbol && known->code == kernel.code && known->signature) {
+        kernel.signature = known->signature;
+    } else if (known && known->signature) {
+        epoch++;
+    }
+    if (known)
+        *known = kernel;
+    lock_drop(LOCK_CODE);
 }
 
 void kernels_unload(uint64_t code) {
     lock_take(LOCK_CODE);
     size_t cursor = 0;
     for (Kernel *kernel; (kernel = map_next(&kernels, &cursor));)
-        if (kernel->code == code || !kernel->code)
+        if (!kernel->code || kernel->code == code)
             *kernel = (Kernel){0};
+        else if (!code)
+            kernel->signature = NULL;
+    epoch++;
     lock_drop(LOCK_CODE);
 }
 

@@ -25,9 +25,18 @@ typedef struct {
 void code_set_image(uint64_t code, uint64_t image);
 uint64_t code_image(uint64_t code);
 
+/* A library's module stands for the library, which is its owner; other code owns itself. */
+void code_set_owner(uint64_t module, uint64_t library);
+uint64_t code_owner(uint64_t code);
+
+/* Moves on when what is known of a kernel's handle changes. Takes no lock. */
+uint64_t kernels_epoch(void);
+
 void kernels_add(uint64_t handle, Kernel kernel);
 
-/* Forgets the kernels whose handles may now go to others: all but those of other code. */
+/* Forgets the kernels whose handles may now go to others: all but those of other code. After the
+ * end of a context, which takes modules with it, pass 0: all signatures are then asked for again.
+ */
 void kernels_unload(uint64_t code);
 
 bool kernel_find(uint64_t handle, Kernel *found);

@@ -60,6 +60,9 @@ JournalEntry *journal_add(const Work *work, WorkList *graph) {
         if (work->kernel)
             atomic_store_explicit(&last_launch, entry->work.serial, memory_order_release);
     }
+    for (size_t i = 0; graph && work->report && i < graph->count; i++)
+        if (graph->kernels[i]->is_blamed)
+            graph->kernels[i]->report = work->report;
     queues_tidy();
     lock_drop(LOCK_JOURNAL);
     return entry;
@@ -121,7 +124,7 @@ void journal_reset(const Teardown *teardown) {
 }
 
 static bool visit_entry(const JournalEntry *entry, WorkVisitor *visit, void *state) {
-    if (!entry->graph)
+    if (!entry->graph || !entry->graph->count)
         return visit(&entry->work, state);
     for (size_t i = 0; i < entry->graph->count; i++) {
         Work work = *entry->graph->kernels[i];
@@ -133,10 +136,38 @@ static bool visit_entry(const JournalEntry *entry, WorkVisitor *visit, void *sta
         work.finished = entry->work.finished;
         work.met_fault = entry->work.met_fault;
         work.newest_block = entry->work.newest_block;
+        work.epoch = entry->work.epoch;
+        work.stack = work.stack ? work.stack : work.replay;
         if (!visit(&work, state))
             return false;
     }
     return true;
+}
+
+typedef struct {
+    const JournalEntry *first, *last;
+} Replays;
+
+static Replays *replays_like(Map *replays, const JournalEntry *entry) {
+    uint64_t site = (uint64_t)entry->work.replay << 1 | entry->work.finished;
+    return entry->graph ? map_put(replays, hash_mix((uint64_t)entry->graph, site) | 1) : NULL;
+}
+
+static bool visit_queue(const Queue *queue, WorkVisitor *visit, void *state) {
+    Map replays = MAP_OF(Replays);
+    for (const JournalEntry *entry = queue->oldest; entry; entry = entry->next) {
+        Replays *alike = replays_like(&replays, entry);
+        if (alike)
+            *alike = (Replays){alike->first ? alike->first : entry, entry};
+    }
+    bool goes_on = true;
+    for (const JournalEntry *entry = queue->oldest; entry && goes_on; entry = entry->next) {
+        const Replays *alike = replays_like(&replays, entry);
+        if (!alike || alike->first == entry || alike->last == entry)
+            goes_on = visit_entry(entry, visit, state);
+    }
+    map_clear(&replays);
+    return goes_on;
 }
 
 uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state) {
@@ -147,8 +178,7 @@ uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state) {
         if (context && queue->context != context)
             continue;
         lost += queue->lost;
-        for (const JournalEntry *entry = queue->oldest; entry && goes_on; entry = entry->next)
-            goes_on = visit_entry(entry, visit, state);
+        goes_on = goes_on && visit_queue(queue, visit, state);
     }
     lock_drop(LOCK_JOURNAL);
     return lost;

@@ -15,7 +15,8 @@ enum {
 typedef bool WorkVisitor(const Work *work, void *state);
 
 /* Visits each stream's work, oldest first; `context` 0 means all. Returns how many unfinished
- * entries have been overwritten. */
+ * entries have been overwritten. Of the replays of one graph from one site, it gives the first and
+ * the last that are finished, and that are not. A replay with no known kernel is a nameless one. */
 uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state);
 
 /* The serial of the newest kernel launch or replay; 0 before the first. Takes no lock. */

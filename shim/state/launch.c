@@ -1,8 +1,9 @@
 #include "shim/state/launch.h"
 
-#include "shim/api/launch_abi.h"
 #include "shim/state/per_thread.h"
+#include "shim/state/stacks.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -96,35 +97,53 @@ static bool read_launch(const Call *call, KernelNode *node, uint64_t *stream) {
     return true;
 }
 
-Work *launch_read(const Call *call) {
+/* A node's first version has no `kernel`, and must have a function. */
+Work *launch_read_node(const KernelNode *node) {
     Scratch *scratch = per_thread(&scratches, &own_scratch);
-    KernelNode node;
-    uint64_t stream = 0;
     if (!scratch)
         return NULL;
-    scratch->call = NULL;
-    if (!read_launch(call, &node, &stream))
-        return NULL;
-    const Signature *signature = signature_of(node.function);
+    const Signature *signature = signature_of(node->function ? node->function : node->kernel);
     Work *work = &scratch->work;
-    *work = (Work){.stream = stream,
-                   .function = call->root->function,
-                   .kernel = signature->name,
+    scratch->call = NULL;
+    *work = (Work){.kernel = signature->name,
+                   .is_node = true,
                    .signature = signature,
                    .arguments = scratch->arguments};
-    memcpy(work->grid, node.grid, sizeof work->grid);
-    memcpy(work->block, node.block, sizeof work->block);
-    if (node.arguments >= NULL_PAGE)
+    memcpy(work->grid, node->grid, sizeof work->grid);
+    memcpy(work->block, node->block, sizeof work->block);
+    if (node->arguments >= NULL_PAGE)
         work->argument_size =
-            gather(scratch->arguments, signature, (const uint64_t *)node.arguments);
-    else if (node.extra >= NULL_PAGE)
+            gather(scratch->arguments, signature, (const uint64_t *)node->arguments);
+    else if (node->extra >= NULL_PAGE)
         work->argument_size =
-            copy_buffer(scratch->arguments, signature, (const uint64_t *)node.extra);
-    scratch->call = call;
+            copy_buffer(scratch->arguments, signature, (const uint64_t *)node->extra);
     return work;
 }
 
-Work *launch_take(const Call *call) {
+/* glibc keeps a thread's descriptor just above its stack. */
+void launch_note_caller(Work *work, Call *call) {
+    work->frame = (uint64_t)call->root->return_slot;
+    work->thread_top = (uint64_t)pthread_self();
+    KernelNotes *notes = work->signature->notes;
+    if (notes->caller == CALLER_UNKNOWN)
+        notes->caller = call_origin(call) == ORIGIN_PROGRAM ? CALLER_PROGRAM : CALLER_LIBRARY;
+}
+
+Work *launch_read(Call *call) {
+    KernelNode node = {0};
+    uint64_t stream = 0;
+    Work *work = read_launch(call, &node, &stream) ? launch_read_node(&node) : NULL;
+    if (!work)
+        return NULL;
+    work->stream = stream;
+    work->function = call->root->function;
+    work->is_node = false;
+    launch_note_caller(work, call);
+    ((Scratch *)own_scratch)->call = call;
+    return work;
+}
+
+Work *launch_take(Call *call) {
     Scratch *scratch = own_scratch;
     Work *work = scratch && scratch->call == call ? &scratch->work : launch_read(call);
     if (work)

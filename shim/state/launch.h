@@ -2,6 +2,7 @@
 #ifndef CUDACHECK_SHIM_STATE_LAUNCH_H
 #define CUDACHECK_SHIM_STATE_LAUNCH_H
 
+#include "shim/api/launch_abi.h"
 #include "shim/state/work.h"
 
 /* The grid and block of a launch at either layer that has them as parameters. */
@@ -9,9 +10,15 @@ void launch_dimensions(const Call *call, uint32_t grid[3], uint32_t block[3]);
 
 /* The kernel that the call launches, with no stack yet; NULL when there is none. It lasts until
  * this thread reads another. */
-Work *launch_read(const Call *call);
+Work *launch_read(Call *call);
 
 /* The same, without reading again if launch_read has just done so for this call. */
-Work *launch_take(const Call *call);
+Work *launch_take(Call *call);
+
+/* The same for a graph's node. */
+Work *launch_read_node(const KernelNode *node);
+
+/* Notes where on the host the call is, and whose code is making it. */
+void launch_note_caller(Work *work, Call *call);
 
 #endif

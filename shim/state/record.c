@@ -7,6 +7,9 @@
 #include "shim/state/code.h"
 #include "shim/state/handles.h"
 #include "shim/state/journal.h"
+#include "shim/state/kept_images.h"
+#include "shim/state/peers.h"
+#include "shim/state/record_graph.h"
 #include "shim/state/record_memory.h"
 #include "shim/state/record_work.h"
 #include "shim/state/stacks.h"
@@ -47,11 +50,18 @@ static void record_teardown(Call *call) {
 }
 
 static void record_kernel(const Call *call) {
-    Kernel kernel = {.code = call_get(call, ROLE_CODE)};
+    Kernel kernel = {.code = code_owner(call_get(call, ROLE_CODE))};
     kernel.symbol = name_keep((const char *)call_get(call, ROLE_NAME), KERNEL_NAME_LIMIT);
     kernel_find(call_get(call, ROLE_KERNEL), &kernel);
     kernel.is_function = call->operation->kind == OP_GET_FUNCTION;
     kernels_add(call_output(call, ROLE_OUT), kernel);
+}
+
+static void record_code(const Call *call) {
+    uint64_t code = call_output(call, ROLE_OUT);
+    code_set_image(code, call_get(call, ROLE_IMAGE));
+    code_set_owner(code, 0);
+    image_keep(code, call_get(call, ROLE_IMAGE), (const char *)call_get(call, ROLE_PATH));
 }
 
 static void record_success(Call *call) {
@@ -60,8 +70,18 @@ static void record_success(Call *call) {
         record_allocation(call);
         break;
     case OP_ALLOCATION_NODE:
+        record_graph_node(call);
+        break;
     case OP_GRAPH_NODE:
         record_graph_node(call);
+        record_graph_edit(call);
+        break;
+    case OP_EDIT_GRAPH:
+        record_graph_edit(call);
+        break;
+    case OP_ENABLE_PEER:
+    case OP_DISABLE_PEER:
+        peers_set_access(call_get(call, ROLE_HANDLE), call->operation->kind == OP_ENABLE_PEER);
         break;
     case OP_EXPORT:
         allocation_mark(call_get(call, ROLE_POINTER), MARK_EXPORTED);
@@ -75,13 +95,15 @@ static void record_success(Call *call) {
         record_teardown(call);
         break;
     case OP_LOAD_CODE:
-        code_set_image(call_output(call, ROLE_OUT), call_get(call, ROLE_IMAGE));
+        record_code(call);
         break;
     case OP_GET_MODULE:
         code_set_image(call_output(call, ROLE_OUT), code_image(call_get(call, ROLE_CODE)));
+        code_set_owner(call_output(call, ROLE_OUT), call_get(call, ROLE_CODE));
         break;
     case OP_UNLOAD_CODE:
         code_set_image(call_get(call, ROLE_CODE), 0);
+        image_drop(call_get(call, ROLE_CODE));
         kernels_unload(call_get(call, ROLE_CODE));
         allocations_unload(call_get(call, ROLE_CODE), call_stack(call));
         break;
@@ -118,6 +140,11 @@ static void record_destroyed(const Call *call) {
         handle_revive(handle);
 }
 
+static void record_capture_end(const Call *call) {
+    captures_end(call_stream(call), call->status == STATUS_SUCCESS);
+    record_captured_graph(call);
+}
+
 void record_after(Call *call) {
     OperationKind kind = call->operation->kind;
     bool succeeded = call->status == STATUS_SUCCESS;
@@ -136,7 +163,7 @@ void record_after(Call *call) {
     else if (kind == OP_BEGIN_CAPTURE)
         captures_begun(call_stream(call), call_stack(call), succeeded);
     else if (kind == OP_END_CAPTURE && !driver_stream_is_capturing(call_stream(call)))
-        captures_end(call_stream(call), succeeded);
+        record_capture_end(call);
     else if (succeeded)
         record_success(call);
 }

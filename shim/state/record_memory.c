@@ -1,6 +1,7 @@
 #include "shim/state/record_memory.h"
 
 #include "shim/api/driver.h"
+#include "shim/api/launch_abi.h"
 #include "shim/base/names.h"
 #include "shim/state/allocations.h"
 #include "shim/state/captures.h"
@@ -37,6 +38,8 @@ void record_allocation(Call *call) {
         add_symbol(call, block);
         return;
     }
+    if (call_get(call, ROLE_FLAGS) & HOST_MEMORY_IS_UNCACHED)
+        block.marks = MARK_UNCACHED;
     if (block.kind == MEMORY_PITCHED)
         block.size = call_output(call, ROLE_OUT_PITCH) * call_get(call, ROLE_HEIGHT);
     /* Only the driver knows the size of what another process made. */

@@ -1,13 +1,17 @@
 #include "shim/state/record_work.h"
 
 #include "shim/api/driver.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/api/transfer.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/state/allocations.h"
 #include "shim/state/captures.h"
+#include "shim/state/graph_sites.h"
+#include "shim/state/graphs.h"
 #include "shim/state/journal.h"
 #include "shim/state/launch.h"
+#include "shim/state/payloads.h"
 #include "shim/state/stacks.h"
 
 #include <string.h>
@@ -16,6 +20,9 @@
 static _Thread_local struct {
     const Call *call;
     JournalEntry *entry;
+    const Work *captured;
+    bool moves_data;
+    Transfer transfer;
     JournalMark mark; /* what its success shows to have ended, or what its event stands for */
 } open;
 
@@ -29,14 +36,37 @@ static bool is_captured(uint64_t stream) {
     return captures_active() && driver_stream_is_capturing(stream);
 }
 
-static void queue_work(Call *call, Work *work) {
-    if (!work || is_captured(work->stream))
-        return;
+static void queue_work(Call *call, Work *work, WorkList *graph) {
     work->stack = call_stack(call);
     work->context = context_for(work->stream);
     work->report = call->root->report;
     work->newest_block = allocations_last_serial();
-    open.entry = journal_add(work, NULL);
+    work->epoch = allocations_epoch();
+    open.entry = journal_add(work, graph);
+}
+
+static void begin_launch(Call *call) {
+    Work *work = launch_take(call);
+    if (work && is_captured(work->stream)) {
+        work->stack = call_stack(call);
+        work->context = driver_current_context();
+        open.captured = work;
+    } else if (work) {
+        queue_work(call, work, NULL);
+    }
+}
+
+static void begin_replay(Call *call) {
+    Work work = {.stream = call_stream(call),
+                 .function = call->root->function,
+                 .kernel = "",
+                 .replay = call_stack(call),
+                 .signature = signature_of(0)};
+    if (is_captured(work.stream))
+        return;
+    WorkList *kernels = graph_kernels(call_get(call, ROLE_HANDLE));
+    queue_work(call, &work, kernels);
+    work_list_release(kernels);
 }
 
 static void mark_stream(uint64_t stream) {
@@ -59,13 +89,20 @@ static void begin_transfer(Call *call) {
     const Side *to = &transfer.sides[0];
     const Side *from = &transfer.sides[1];
     uint64_t size = transfer.width * transfer.height * transfer.depth;
-    if (strstr(call->function->name, "Async")) {
+    bool is_async = strstr(call->function->name, "Async");
+    if (is_async && is_captured(call_stream(call)))
+        return;
+    open.moves_data = true;
+    open.transfer = transfer;
+    if (is_async) {
         CopyArguments copy = {to->present ? to->address + to->offset : 0,
                               from->present ? from->address + from->offset : 0, size};
-        queue_work(call, &(Work){.stream = call_stream(call),
-                                 .function = call->root->function,
-                                 .arguments = (const uint8_t *)&copy,
-                                 .argument_size = sizeof copy});
+        queue_work(call,
+                   &(Work){.stream = call_stream(call),
+                           .function = call->root->function,
+                           .arguments = (const uint8_t *)&copy,
+                           .argument_size = sizeof copy},
+                   NULL);
     } else if (size && journal_has_unfinished() && !is_device_memory(to) &&
                is_device_memory(from)) {
         mark_stream(call_stream(call));
@@ -115,11 +152,16 @@ void record_work_before(Call *call) {
     if (open.entry)
         journal_accept(open.entry, false);
     open.entry = NULL;
+    open.captured = NULL;
+    open.moves_data = false;
     open.mark.clock = 0;
     open.call = call;
     switch (kind) {
     case OP_LAUNCH:
-        queue_work(call, launch_take(call));
+        begin_launch(call);
+        break;
+    case OP_LAUNCH_GRAPH:
+        begin_replay(call);
         break;
     case OP_COPY:
     case OP_COPY_BATCH:
@@ -152,28 +194,24 @@ void record_work_before(Call *call) {
     }
 }
 
-/* The statuses with which the driver refuses a launch are outside this range, but for three. */
-static bool may_be_fault(uint32_t status) {
-    if (status == STATUS_LAUNCH_OUT_OF_RESOURCES || status == STATUS_CONTEXT_IS_DESTROYED ||
-        status == STATUS_COOPERATIVE_LAUNCH_TOO_LARGE)
-        return false;
-    return (status >= STATUS_ILLEGAL_ADDRESS && status <= STATUS_TENSOR_MEMORY_LEAK) ||
-           status == STATUS_ECC_UNCORRECTABLE || status == STATUS_NVLINK_UNCORRECTABLE ||
-           status == STATUS_CONTAINED;
-}
-
 void record_work_after(Call *call) {
     bool succeeded = call->status == STATUS_SUCCESS;
     if (open.call != call)
         return;
-    if (succeeded || may_be_fault(call->status))
+    if (succeeded || status_is_sticky(call->status))
         journal_accept(open.entry, !succeeded);
     else
         journal_withdraw(open.entry);
     open.entry = NULL;
     open.call = NULL;
-    if (succeeded && call->operation->kind == OP_RECORD_EVENT)
+    if (!succeeded)
+        return;
+    if (open.captured)
+        sites_add_captured(open.captured);
+    if (open.moves_data)
+        payloads_record(call, &open.transfer);
+    if (call->operation->kind == OP_RECORD_EVENT)
         set_event(call_get(call, ROLE_HANDLE), &open.mark);
-    else if (succeeded && open.mark.clock)
+    else if (open.mark.clock)
         journal_finish(&open.mark);
 }

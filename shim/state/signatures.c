@@ -7,10 +7,22 @@
 #include "shim/base/map.h"
 #include "shim/base/names.h"
 #include "shim/state/code.h"
+#include "shim/state/kept_images.h"
+#include "shim/state/per_thread.h"
 
-#include <string.h>
+enum {
+    CACHE_BITS = 8
+};
 
-static const Signature UNKNOWN = {.name = ""};
+typedef struct {
+    uint64_t handle, epoch;
+    const Signature *signature;
+} Known;
+
+static const PerThread CACHE = {.size = sizeof(Known) << CACHE_BITS};
+static _Thread_local void *own_cache;
+static KernelNotes no_notes;
+static const Signature UNKNOWN = {.name = "", .notes = &no_notes};
 static Map by_hash = MAP_OF(Signature *);
 
 static const Signature *keep(const char *name, const Parameter *parameters, int count) {
@@ -19,8 +31,10 @@ static const Signature *keep(const char *name, const Parameter *parameters, int 
     lock_take(LOCK_CODE);
     Signature **slot = map_put(&by_hash, key);
     Signature *kept = slot ? *slot : NULL;
-    if (slot && !kept && (kept = *slot = heap_allocate(sizeof *kept + size))) {
-        *kept = (Signature){.name = name, .has_layout = count >= 0};
+    KernelNotes *notes =
+        slot && !kept ? heap_allocate(sizeof *notes + (count + 2) * sizeof *notes->doubts) : NULL;
+    if (notes && (kept = *slot = heap_allocate(sizeof *kept + size))) {
+        *kept = (Signature){.name = name, .has_layout = count >= 0, .notes = notes};
         for (; (int)kept->count < count; kept->count++) {
             Parameter parameter = kept->parameters[kept->count] = parameters[kept->count];
             if (kept->size < (size_t)parameter.offset + parameter.size)
@@ -58,6 +72,16 @@ static void ask_for_name(uint64_t handle, Kernel *kernel) {
         kernel->symbol = name_keep(name, KERNEL_NAME_LIMIT);
 }
 
+/* A graph gives its kernels back as functions, whose names an old driver cannot tell. */
+static void name_function_of(uint64_t handle, Kernel kernel) {
+    uint64_t function = 0;
+    if (kernel.is_function ||
+        DRIVER_CALL(cuKernelGetFunction, (uint64_t)&function, handle) != STATUS_SUCCESS)
+        return;
+    kernel.is_function = true;
+    kernels_add(function, kernel);
+}
+
 static __attribute__((noinline)) const Signature *learn(uint64_t handle, Kernel *kernel) {
     Parameter parameters[PARAMETER_LIMIT];
     if (!kernel->symbol)
@@ -65,16 +89,29 @@ static __attribute__((noinline)) const Signature *learn(uint64_t handle, Kernel 
     if (!kernel->symbol)
         return &UNKNOWN;
     int count = ask_for_layout(handle, kernel->is_function, parameters);
+    if (count < 0) {
+        count = layout_in_code(kernel->code, kernel->symbol, parameters);
+        name_function_of(handle, *kernel);
+    }
     return keep(kernel->symbol, parameters, count);
 }
 
-const Signature *signature_of(uint64_t handle) {
+static const Signature *look_up(uint64_t handle) {
     Kernel kernel = {0};
-    if (!handle)
-        return &UNKNOWN;
     if (!kernel_find(handle, &kernel) || !kernel.signature) {
         kernel.signature = learn(handle, &kernel);
         kernels_add(handle, kernel);
     }
     return kernel.signature;
+}
+
+const Signature *signature_of(uint64_t handle) {
+    Known *cache = per_thread(&CACHE, &own_cache);
+    if (!handle || !cache)
+        return &UNKNOWN;
+    Known *known = &cache[handle * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    uint64_t epoch = kernels_epoch();
+    if (known->handle != handle || known->epoch != epoch)
+        *known = (Known){handle, epoch, look_up(handle)};
+    return known->signature;
 }

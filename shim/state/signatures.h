@@ -17,13 +17,45 @@ typedef struct {
     uint16_t offset, size;
 } Parameter;
 
+/* Of the odd values in one parameter that proved harmless. */
+typedef struct {
+    _Atomic uint64_t count, harmless_value;
+} Doubts;
+
+typedef enum {
+    CALLER_UNKNOWN,
+    CALLER_PROGRAM,
+    CALLER_LIBRARY /* or a framework */
+} Caller;
+
+/* What the checks learn about a kernel. */
+typedef struct {
+    const struct KernelTypes *_Atomic types; /* NULL until the helper is asked */
+    _Atomic Caller caller;                   /* whose code first launched it */
+    Doubts doubts[][2]; /* by parameter, at least one; for unknown addresses, and ended blocks */
+} KernelNotes;
+
 typedef struct Signature {
     const char *name; /* mangled; empty when it is not known */
     bool has_layout;
     size_t count;
     size_t size; /* to the end of the last parameter */
+    KernelNotes *notes;
     Parameter parameters[];
 } Signature;
+
+enum {
+    NO_PARAMETER = PARAMETER_LIMIT
+};
+
+/* Eight aligned bytes of a kernel's arguments, where a pointer could be. */
+typedef struct {
+    uint64_t value;
+    size_t index;  /* of its parameter; NO_PARAMETER when the layout is not known */
+    size_t offset; /* within that */
+    bool is_whole; /* it is all of its parameter */
+    size_t next;   /* where in the arguments to look next */
+} ArgumentWord;
 
 /* Of a CUfunction or CUkernel. Asks the driver the first time. Never NULL. */
 const Signature *signature_of(uint64_t handle);

@@ -3,6 +3,7 @@
 #include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
+#include "shim/state/stack_cache.h"
 #include "shim/state/unwind.h"
 
 #include <string.h>
@@ -100,7 +101,9 @@ StackId stack_of_caller(uint64_t return_address) {
 StackId call_stack(Call *call) {
     Call *root = call->root;
     if (!root->stack)
-        root->stack = stack_from_return(root->return_address);
+        root->stack = *root->return_slot == root->return_address
+                          ? stack_cached(root->return_slot, stack_from_return)
+                          : stack_from_return(root->return_address);
     return root->stack;
 }
 

@@ -9,10 +9,32 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <unwind.h>
 
 typedef int Backtrace(void **addresses, int capacity);
 
 static Backtrace *_Atomic walk;
+
+/* libgcc's unwinder, which also tells where each frame is. */
+static __typeof__(_Unwind_Backtrace) *_Atomic trace_frames;
+static __typeof__(_Unwind_GetCFA) *_Atomic frame_address;
+static __typeof__(_Unwind_GetIP) *_Atomic frame_instruction;
+
+typedef struct {
+    const uint64_t *first;
+    const uint64_t **slots;
+    size_t count, capacity;
+} SlotWalk;
+
+static void find_libgcc(void) {
+    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return;
+    frame_address = linker_dlsym()(library, "_Unwind_GetCFA");
+    frame_instruction = linker_dlsym()(library, "_Unwind_GetIP");
+    if (frame_address && frame_instruction)
+        trace_frames = linker_dlsym()(library, "_Unwind_Backtrace");
+}
 
 /* Kept out of the global scope, where its _Unwind_* would displace the program's. */
 static void *open_libunwind(void) {
@@ -43,8 +65,35 @@ void unwind_prepare(void) {
     keep_pipe_out_of_the_way(found);
     void *unused;
     backtrace(&unused, 1); /* its first call loads libgcc */
+    find_libgcc();
     dlerror();
     walk = found ? found : backtrace;
+}
+
+/* What libgcc gives as a frame's address is its stack pointer, which the call pushed below. */
+static _Unwind_Reason_Code take_slot(struct _Unwind_Context *context, void *state) {
+    SlotWalk *found = state;
+    const uint64_t *slot = (const uint64_t *)frame_address(context) - 1;
+    uint64_t instruction = frame_instruction(context);
+    if (!instruction || found->count == found->capacity)
+        return _URC_END_OF_STACK;
+    if (!found->count && slot != found->first)
+        return _URC_NO_REASON;
+    if ((found->count && slot <= found->slots[found->count - 1]) || *slot != instruction) {
+        found->count = 0;
+        return _URC_END_OF_STACK;
+    }
+    found->slots[found->count++] = slot;
+    return _URC_NO_REASON;
+}
+
+size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity) {
+    SlotWalk found = {first, slots, 0, capacity};
+    loader_walk_begin();
+    if (trace_frames)
+        trace_frames(take_slot, &found);
+    loader_walk_end();
+    return found.count;
 }
 
 size_t unwind(uint64_t *addresses, size_t capacity) {

@@ -11,4 +11,8 @@ void unwind_prepare(void);
 /* Writes return addresses, innermost first, and returns how many. */
 size_t unwind(uint64_t *addresses, size_t capacity);
 
+/* Writes where each return address lies, outwards from the one at `first`, and returns how many; 0
+ * when that cannot be told, as across a signal's frame. Much slower. */
+size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity);
+
 #endif

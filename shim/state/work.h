@@ -18,6 +18,11 @@ typedef struct {
     bool finished;              /* a wait has shown that it ended well */
     bool met_fault;             /* its own call returned a fault, so it may never have run */
     uint64_t newest_block;      /* allocations_last_serial() when it was queued */
+    uint64_t epoch;             /* allocations_epoch() then */
+    uint64_t frame, thread_top; /* the launching thread's stack lies between these */
+    bool is_node;               /* of a graph */
+    bool may_change;            /* a node whose arguments the device can replace */
+    bool is_blamed;             /* a node that the report of the replay in progress covers */
     const Signature *signature; /* NULL for a copy */
     const uint8_t *arguments;   /* as the kernel sees them, from its first parameter on */
     size_t argument_size;       /* what was kept, which may be less than all */
@@ -37,6 +42,9 @@ void work_release(Work *work);
 
 /* The aligned 8 bytes at `offset` in the arguments; 0 past what was kept. */
 uint64_t work_word(const Work *work, size_t offset);
+
+/* Goes through the words that may hold a pointer, from `ArgumentWord word = {0}`. */
+bool work_next_word(const Work *work, ArgumentWord *word);
 
 /* The kernels of a graph. It does not change once it is shared. */
 typedef struct {

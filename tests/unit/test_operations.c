@@ -17,7 +17,7 @@ static const struct {
                   "^p|ptr|event|module|library|func"},
     [ROLE_OUT_SIZE] = {IS(POINTER), "bytes"},
     [ROLE_OUT_PITCH] = {IS(POINTER), "pitch"},
-    [ROLE_POINTER] = {IS(ADDRESS), "^p$|ptr|hostVar"},
+    [ROLE_POINTER] = {IS(ADDRESS), "^p$|ptr|hostVar|addr|callback"},
     [ROLE_DST] = {IS(ADDRESS), "^dst|devPtr"},
     [ROLE_SRC] = {IS(ADDRESS), "^src"},
     [ROLE_DST_SYMBOL] = {IS(ADDRESS), "symbol"},
@@ -30,8 +30,9 @@ static const struct {
     [ROLE_OFFSET] = {IS(UNSIGNED), "offset"},
     [ROLE_KIND] = {IS(ENUM), "kind"},
     [ROLE_COUNT] = {IS(UNSIGNED), "count"},
-    [ROLE_PARAMS] = {IS(POINTER) | IS(STRUCT_POINTER), "^p$|params|copy|config"},
-    [ROLE_HANDLE] = {IS(POINTER) | IS(STREAM) | IS(EVENT) | IS(SIGNED), "stream|event|ctx|^dev$"},
+    [ROLE_PARAMS] = {IS(POINTER) | IS(STRUCT_POINTER), "^p$|params|copy|config|userData"},
+    [ROLE_HANDLE] = {IS(POINTER) | IS(STREAM) | IS(EVENT) | IS(SIGNED),
+                     "stream|event|ctx|^dev$|exec|peerContext"},
     [ROLE_CODE] = {IS(POINTER), "^hmod|^library"},
     [ROLE_IMAGE] = {ANY_POINTER, "code|image|fatCubin"},
     [ROLE_NAME] = {IS(STRING), "name|symbol"},
@@ -42,6 +43,9 @@ static const struct {
     [ROLE_ARGUMENTS] = {IS(POINTER), "kernelParams"},
     [ROLE_EXTRA] = {IS(POINTER), "extra"},
     [ROLE_FLAGS] = {IS(UNSIGNED), "flags|isEnabled"},
+    [ROLE_GRAPH] = {IS(POINTER), "graph$"},
+    [ROLE_NODE] = {IS(POINTER), "node$"},
+    [ROLE_PATH] = {IS(STRING), "name"},
 };
 
 static bool matches(const char *pattern, const char *name) {
@@ -55,6 +59,8 @@ static bool matches(const char *pattern, const char *name) {
 static unsigned kinds_for(OperationKind kind, Role role) {
     if (kind == OP_COPY_BATCH && role != ROLE_COUNT)
         return IS(POINTER);
+    if (kind == OP_CALLBACK)
+        return ANY_POINTER;
     return kind == OP_MEMSET_3D && role == ROLE_DST ? IS(STRUCT) : FITS[role].kinds;
 }
 

@@ -1,0 +1,172 @@
+#include "shim/checks/kernel_arguments.h"
+
+#include "shim/api/driver.h"
+#include "shim/checks/bad_arguments.h"
+#include "shim/checks/parameter_types.h"
+#include "shim/checks/pending.h"
+#include "shim/state/captures.h"
+#include "shim/state/graphs.h"
+#include "shim/state/handles.h"
+#include "shim/state/launch.h"
+#include "shim/state/peers.h"
+#include "shim/state/pointers.h"
+#include "shim/state/stacks.h"
+
+#include <stdatomic.h>
+
+enum {
+    FREE_DOUBTS = 16
+};
+
+typedef struct {
+    const Work *work;
+    uint64_t context; /* 0 when other devices' memory is not to be looked for */
+    uint64_t epoch;
+} Subject;
+
+/* Settling a doubt costs system calls. So a parameter whose odd values keep proving harmless, such
+ * as a large count, is looked into ever more rarely. */
+static bool is_worth_settling(Doubts *doubts, uint64_t value) {
+    if (value == doubts->harmless_value)
+        return false;
+    uint64_t count = doubts->count;
+    if (count < FREE_DOUBTS || !(count & (count - 1)))
+        return true;
+    atomic_store_explicit(&doubts->count, count + 1, memory_order_relaxed);
+    return false;
+}
+
+static Finding *settle(const Work *work, const ArgumentWord *word, const Allocation *ended) {
+    size_t index = word->index == NO_PARAMETER ? 0 : word->index;
+    Doubts *doubts = &work->signature->notes->doubts[index][ended != NULL];
+    bool is_held = ended && ended->fate == FATE_QUARANTINED;
+    uint64_t key = ended ? word->value ^ ended->serial << 32 : word->value;
+    if (is_held ? key == doubts->harmless_value : !is_worth_settling(doubts, key))
+        return NULL;
+    Finding *finding =
+        ended ? confirm_ended_pointer(work, word, ended) : confirm_host_pointer(work, word);
+    if (!finding) {
+        doubts->harmless_value = key;
+        doubts->count++;
+    }
+    return finding;
+}
+
+static Finding *check_live(const Subject *subject, const ArgumentWord *word,
+                           const Allocation *block) {
+    if (subject->context && !word->is_whole)
+        return NULL;
+    int owner = subject->context ? owner_out_of_reach(block, word->value) : -1;
+    if (owner < 0) {
+        pointer_clear(word->value, subject->context, subject->epoch);
+        return NULL;
+    }
+    return confirm_foreign_pointer(subject->work, word, block, owner);
+}
+
+static bool may_be_reported(const KernelTypes *types, const ArgumentWord *word) {
+    TypeClass type_class = parameter_class(types, word->index);
+    if (!types || type_class == CLASS_POINTER)
+        return true;
+    return type_class != CLASS_SCALAR && types->author != AUTHOR_LAMBDA;
+}
+
+static Finding *check_word(const Subject *subject, const ArgumentWord *word) {
+    const KernelTypes *types = subject->work->signature->notes->types;
+    if (pointer_is_cleared(word->value, subject->context) || !may_be_reported(types, word))
+        return NULL;
+    bool may_be_pointer =
+        word->is_whole && (!types || parameter_class(types, word->index) == CLASS_POINTER);
+    Allocation block;
+    switch (pointer_target(word->value, &block)) {
+    case TARGET_LIVE:
+        if (!may_be_pointer && subject->context)
+            return NULL;
+        return check_live(subject, word, &block);
+    case TARGET_ENDED:
+        /* A graph's own memory comes back at each replay. */
+        if (block.kind == MEMORY_GRAPH || (!may_be_pointer && word->value != block.base))
+            return NULL;
+        return settle(subject->work, word, &block);
+    case TARGET_UNKNOWN:
+        return may_be_pointer ? settle(subject->work, word, NULL) : NULL;
+    default:
+        pointer_clear(word->value, subject->context, subject->epoch);
+        return NULL;
+    }
+}
+
+/* Keeps the first error, or else the first warning. */
+static Finding *graver(Finding *first, Finding *second) {
+    bool keeps_first = first && (!second || first->severity <= second->severity);
+    finding_release(keeps_first ? second : first);
+    return keeps_first ? first : second;
+}
+
+static bool is_exempt(const Work *work) {
+    const KernelNotes *notes = work->signature->notes;
+    const KernelTypes *types = notes->types;
+    return !work->kernel[0] || notes->caller == CALLER_LIBRARY ||
+           (types && types->author == AUTHOR_LIBRARY);
+}
+
+static Finding *check_work(const Subject *subject) {
+    const Work *work = subject->work;
+    Finding *finding = NULL;
+    if (is_exempt(work))
+        return NULL;
+    for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+        Finding *found = word_may_be_address(word.value) ? check_word(subject, &word) : NULL;
+        if (found)
+            finding = graver(finding, found);
+    }
+    if (finding)
+        finding->kernel = work->kernel;
+    return finding;
+}
+
+/* A kernel runs on the device of its stream, which need not be the current one. */
+static uint64_t context_among_devices(uint64_t stream) {
+    if (!devices_are_several())
+        return 0;
+    uint64_t context = driver_current_context();
+    Handle handle;
+    bool is_current = stream <= STREAM_PER_THREAD ||
+                      (handle_find(stream, API_STREAM, &handle) && handle.context == context);
+    return is_current ? context : 0;
+}
+
+static Finding *pass_on(Finding *finding, Call *call) {
+    if (!finding || finding->severity == SEVERITY_ERROR)
+        return finding;
+    pending_add(finding, call_stack(call));
+    return NULL;
+}
+
+/* What a graph will be given is known only at its replay. */
+Finding *check_launch(Call *call) {
+    const Work *work = launch_read(call);
+    if (!work || is_exempt(work) || (captures_active() && driver_stream_is_capturing(work->stream)))
+        return NULL;
+    Subject subject = {work, context_among_devices(work->stream), allocations_epoch()};
+    return pass_on(check_work(&subject), call);
+}
+
+Finding *check_replay(Call *call) {
+    uint64_t epoch = allocations_epoch();
+    WorkList *kernels = graph_to_check(call_get(call, ROLE_HANDLE), epoch);
+    if (!kernels)
+        return NULL;
+    uint64_t context = context_among_devices(call_stream(call));
+    Finding *finding = NULL;
+    for (size_t i = 0; i < kernels->count; i++) {
+        Work *work = kernels->kernels[i];
+        Subject subject = {work, work->context == context ? context : 0, epoch};
+        Finding *found = work->report || work->may_change ? NULL : check_work(&subject);
+        work->is_blamed = found && found->severity == SEVERITY_ERROR;
+        finding_cite(found, 0, work->stack, "the kernel was put in the graph here");
+        finding = graver(finding, found);
+    }
+    work_list_release(kernels);
+    return pass_on(finding, call);
+}

@@ -1,0 +1,23 @@
+/* Where each kernel of a graph was captured or added. A capture does not say which node a launch
+ * became, and a clone has nodes of its own, so they are matched by kernel, shape and arguments. The
+ * newest SITE_LIMIT or more are kept. */
+#ifndef CUDACHECK_SHIM_STATE_GRAPH_SITES_H
+#define CUDACHECK_SHIM_STATE_GRAPH_SITES_H
+
+#include "shim/state/graph_nodes.h"
+
+enum {
+    SITE_LIMIT = 65536
+};
+
+/* These take the work's stack and context. */
+void sites_add_captured(const Work *work);
+void sites_add_node(uint64_t node, const Work *work);
+
+/* Gives each node its stack and context, and ties them to it. */
+void sites_assign(NodeList *list);
+
+/* When no capture is left in progress. */
+void sites_end_captures(void);
+
+#endif

@@ -1,0 +1,90 @@
+#include "shim/state/peers.h"
+
+#include "shim/api/driver.h"
+#include "shim/api/launch_abi.h"
+#include "shim/base/lock.h"
+#include "shim/base/map.h"
+
+#include <stdatomic.h>
+
+static Map enabled = MAP_OF(char);
+
+bool devices_are_several(void) {
+    static atomic_int count;
+    if (count <= 0)
+        count = driver_device_count();
+    return count > 1;
+}
+
+static uint64_t key_of(int device, uint64_t peer_context) {
+    return hash_mix(device, peer_context) | 1;
+}
+
+void peers_set_access(uint64_t peer_context, bool is_enabled) {
+    uint64_t key = key_of(driver_current_device(), peer_context);
+    lock_take(LOCK_CONTEXTS);
+    if (is_enabled)
+        map_put(&enabled, key);
+    else
+        map_remove(&enabled, key);
+    lock_drop(LOCK_CONTEXTS);
+    if (!is_enabled)
+        allocations_forget_reach();
+}
+
+static bool is_enabled(int device, uint64_t peer_context) {
+    lock_take(LOCK_CONTEXTS);
+    bool found = map_find(&enabled, key_of(device, peer_context));
+    lock_drop(LOCK_CONTEXTS);
+    return found;
+}
+
+static bool ask_attribute(void *answer, int attribute, uint64_t address) {
+    return DRIVER_CALL(cuPointerGetAttribute, (uint64_t)answer, attribute, address) ==
+           STATUS_SUCCESS;
+}
+
+static bool is_closed_to(int device, const Allocation *block, uint64_t address) {
+    MemoryLocation place = {LOCATION_DEVICE, device};
+    uint64_t flags = 0;
+    uint64_t pool = 0;
+    if (block->kind == MEMORY_VMM)
+        return DRIVER_CALL(cuMemGetAccess, (uint64_t)&flags, (uint64_t)&place, address) ==
+                   STATUS_SUCCESS &&
+               !flags;
+    if (block->kind == MEMORY_POOL)
+        return ask_attribute(&pool, POINTER_POOL, address) && pool &&
+               DRIVER_CALL(cuMemPoolGetAccess, (uint64_t)&flags, pool, (uint64_t)&place) ==
+                   STATUS_SUCCESS &&
+               !flags;
+    return !is_enabled(device, block->context) &&
+           !(ask_attribute(&flags, POINTER_ACCESS_FLAGS, address) && flags);
+}
+
+/* A mapping's device is only the one that was current when it was made. */
+static bool may_be_foreign(const Allocation *block, int device) {
+    bool is_owned =
+        block->kind == MEMORY_DEVICE || block->kind == MEMORY_PITCHED || block->kind == MEMORY_POOL;
+    return block->kind == MEMORY_VMM || (is_owned && block->device != device);
+}
+
+int owner_out_of_reach(const Allocation *block, uint64_t address) {
+    static _Thread_local uint64_t known_context;
+    static _Thread_local uint64_t known_epoch;
+    static _Thread_local int device = -1;
+    uint64_t context = driver_current_context();
+    if (context != known_context || known_epoch != allocations_epoch()) {
+        known_context = context;
+        known_epoch = allocations_epoch();
+        device = driver_current_device();
+    }
+    if (device < 0 || device >= REACH_DEVICE_LIMIT || block->reached_by >> device & 1 ||
+        !may_be_foreign(block, device))
+        return -1;
+    int owner = -1;
+    if (is_closed_to(device, block, address) && ask_attribute(&owner, POINTER_DEVICE, address) &&
+        owner >= 0 && owner != device)
+        return owner;
+    allocation_mark_reached(address, device);
+    return -1;
+}

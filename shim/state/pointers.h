@@ -1,0 +1,30 @@
+/* What the allocation table says of a word that may be a pointer. */
+#ifndef CUDACHECK_SHIM_STATE_POINTERS_H
+#define CUDACHECK_SHIM_STATE_POINTERS_H
+
+#include "shim/state/allocations.h"
+
+typedef enum {
+    TARGET_UNKNOWN,
+    TARGET_LIVE,
+    TARGET_BESIDE, /* one past the end of a live block, or biased to just before one */
+    TARGET_ENDED,
+} Target;
+
+/* Above the pages that Linux never maps, and within five levels of page tables. */
+static inline bool word_may_be_address(uint64_t word) {
+    return word >= 1 << 16 && !(word >> 56);
+}
+
+/* A stricter test, for words of no known type: where Linux puts heaps, stacks and programs. */
+bool word_looks_like_host_address(uint64_t word);
+
+/* `block` is set unless the target is unknown. */
+Target pointer_target(uint64_t word, Allocation *block);
+
+/* Whether this thread has found the word harmless in this context, with nothing freed since. Take
+ * the epoch before looking. */
+bool pointer_is_cleared(uint64_t word, uint64_t context);
+void pointer_clear(uint64_t word, uint64_t context, uint64_t epoch);
+
+#endif

@@ -1,0 +1,127 @@
+#include "shim/state/stack_cache.h"
+
+#include "shim/base/heap.h"
+#include "shim/base/map.h"
+#include "shim/state/per_thread.h"
+#include "shim/state/stacks.h"
+#include "shim/state/unwind.h"
+
+enum {
+    ENTRY_LIMIT = 2048,
+    CHAIN_LIMIT = 32,
+    /* Learning costs many unwindings, so beyond a first allowance it takes this many calls. */
+    CALLS_PER_LESSON = 64
+};
+
+typedef struct {
+    const uint64_t *slot;
+    uint64_t address;
+} Return;
+
+typedef struct {
+    StackId stack; /* 0 for a stack that cannot be proven */
+    uint32_t depth;
+    Return returns[]; /* then the module of each */
+} Entry;
+
+/* Stacks that start alike hang off the first one's entry, by where and how they differ from it. */
+typedef struct {
+    Map entries;
+    uint64_t calls, lessons;
+} Cache;
+
+static size_t entry_size(size_t depth) {
+    return sizeof(Entry) + depth * (sizeof(Return) + sizeof(void *));
+}
+
+static const Module **modules_of(Entry *entry) {
+    return (const Module **)&entry->returns[entry->depth];
+}
+
+static void clear(void *block) {
+    Cache *cache = block;
+    size_t cursor = 0;
+    for (Entry **entry; (entry = map_next(&cache->entries, &cursor));)
+        heap_release(*entry, entry_size((*entry)->depth));
+    map_clear(&cache->entries);
+}
+
+static const PerThread CACHE = {sizeof(Cache), clear};
+static _Thread_local void *own_cache;
+
+/* Inner frames first: each one that matches shows that the next slot is on this stack. */
+__attribute__((no_sanitize("address", "thread"))) static uint64_t difference(const Entry *entry) {
+    for (size_t i = 0; i < entry->depth; i++)
+        if (*entry->returns[i].slot != entry->returns[i].address)
+            return hash_mix(i, *entry->returns[i].slot) | 1;
+    return 0;
+}
+
+/* Other code may have been loaded at the same addresses. */
+static bool lost_code(Entry *entry) {
+    for (size_t i = 0; i < entry->depth; i++)
+        if (modules_of(entry)[i] && !modules_of(entry)[i]->loaded)
+            return true;
+    return false;
+}
+
+/* Two unwinders may see different frames, and the proof must cover all that the stack has. */
+static __attribute__((noinline)) Entry *make_entry(const uint64_t *first, StackId stack) {
+    const uint64_t *slots[STACK_DEPTH_LIMIT];
+    size_t depth = unwind_slots(first, slots, STACK_DEPTH_LIMIT);
+    Entry *entry = heap_allocate(entry_size(depth));
+    if (!entry)
+        return NULL;
+    Frame frame;
+    *entry = (Entry){depth && !stack_frame(stack, depth, &frame) ? stack : 0, (uint32_t)depth};
+    for (size_t i = 0; i < depth; i++) {
+        entry->returns[i] = (Return){slots[i], *slots[i]};
+        modules_of(entry)[i] = stack_frame(stack, i, &frame) ? frame.module : NULL;
+    }
+    return entry;
+}
+
+static void learn(Cache *cache, uint64_t key, const uint64_t *first, StackId stack) {
+    if (cache->lessons >= ENTRY_LIMIT + cache->calls / CALLS_PER_LESSON)
+        return;
+    cache->lessons++;
+    if (cache->entries.count >= ENTRY_LIMIT) {
+        clear(cache);
+        return;
+    }
+    Entry *entry = make_entry(first, stack);
+    Entry **place = entry ? map_put(&cache->entries, key) : NULL;
+    if (place)
+        *place = entry;
+    else if (entry)
+        heap_release(entry, entry_size(entry->depth));
+}
+
+StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t return_address)) {
+    Cache *cache = per_thread(&CACHE, &own_cache);
+    if (!cache)
+        return unwinder(*slot);
+    if (!cache->calls++)
+        cache->entries = (Map)MAP_OF(Entry *);
+    uint64_t key = hash_mix((uint64_t)slot, *slot) | 1;
+    for (int length = 0; length < CHAIN_LIMIT; length++) {
+        Entry **found = map_find(&cache->entries, key);
+        if (!found) {
+            StackId stack = unwinder(*slot);
+            if (stack)
+                learn(cache, key, slot, stack);
+            return stack;
+        }
+        if (modules_lost_unwound_code() && lost_code(*found)) {
+            clear(cache);
+            break;
+        }
+        uint64_t branch = difference(*found);
+        if (!branch && (*found)->stack)
+            return (*found)->stack;
+        if (!branch)
+            break;
+        key = hash_mix(key, branch) | 1;
+    }
+    return unwinder(*slot);
+}
