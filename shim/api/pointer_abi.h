@@ -1,4 +1,4 @@
-/* What redzones need of CUDA's constants. tests/unit/test_pointer_abi.c holds them to the real
+/* What redzones need of CUDA's constants. tests/unit/test_redzone_abi.c holds them to the real
  * headers. */
 #ifndef CUDACHECK_SHIM_API_POINTER_ABI_H
 #define CUDACHECK_SHIM_API_POINTER_ABI_H

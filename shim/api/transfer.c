@@ -1,5 +1,6 @@
 #include "shim/api/transfer.h"
 
+#include "shim/api/copy_abi.h"
 #include "shim/base/peek.h"
 
 #include <string.h>
@@ -154,6 +155,36 @@ static void read_memset_node(const MemsetNode *node, Transfer *transfer) {
                (Extent){multiply_add(node->width, node->element_size, 0), node->height, 1});
 }
 
+static bool read_any_node(const TransferNode *node, Transfer *transfer) {
+    transfer->is_memset = node->type == TRANSFER_NODE_MEMSET;
+    if (transfer->is_memset)
+        read_memset_node(&node->memset, transfer);
+    else if (node->type == TRANSFER_NODE_COPY)
+        read_driver_3d(&node->copy, transfer);
+    return transfer->is_memset || node->type == TRANSFER_NODE_COPY;
+}
+
+static Side batch_side(const BatchOperand *from, Extent extent) {
+    return (Side){.present = true,
+                  .address = from->address,
+                  .pitch = from->pitch ? from->pitch : extent.width,
+                  .slice_rows = from->height ? from->height : extent.height};
+}
+
+/* A copy with an array, whose extent is in its elements, reads as empty. */
+static bool read_batch_3d(const Call *call, size_t index, Transfer *transfer) {
+    uint64_t count = call_parameter(call, ROLE_COUNT) ? call_get(call, ROLE_COUNT) : 1;
+    if (index >= count || call_get(call, ROLE_PARAMS) < NULL_PAGE)
+        return false;
+    const BatchCopy3D *copy = (const BatchCopy3D *)call_get(call, ROLE_PARAMS) + index;
+    if (copy->source.type == OPERAND_POINTER && copy->destination.type == OPERAND_POINTER) {
+        transfer->sides[0] = batch_side(&copy->destination, copy->extent);
+        transfer->sides[1] = batch_side(&copy->source, copy->extent);
+        set_extent(transfer, copy->extent);
+    }
+    return true;
+}
+
 static bool read_described(const Call *call, Transfer *transfer) {
     OperationKind kind = call->operation->kind;
     uint64_t address = call_get(call, ROLE_PARAMS);
@@ -163,6 +194,8 @@ static bool read_described(const Call *call, Transfer *transfer) {
     if (call->function->layer == LAYER_RUNTIME)
         return kind == OP_COPY_3D ? read_runtime_3d(params, transfer)
                                   : read_runtime_peer(params, transfer);
+    if (kind == OP_GRAPH_NODE || kind == OP_EDIT_GRAPH)
+        return read_any_node(params, transfer);
     if (kind == OP_MEMSET_NODE)
         read_memset_node(params, transfer);
     else if (kind == OP_COPY_2D)
@@ -185,7 +218,10 @@ static bool read_single(const Call *call, Transfer *transfer) {
     case OP_COPY_3D:
     case OP_COPY_3D_PEER:
     case OP_MEMSET_NODE:
+    case OP_GRAPH_NODE:
         return read_described(call, transfer);
+    case OP_EDIT_GRAPH:
+        return call->operation->edit == EDIT_ANY_NODE && read_described(call, transfer);
     default:
         return false;
     }
@@ -195,8 +231,13 @@ bool transfer_read(const Call *call, size_t index, Transfer *transfer) {
     OperationKind kind = call->operation->kind;
     *transfer = (Transfer){.height = 1, .depth = 1};
     transfer->is_memset = kind == OP_MEMSET || kind == OP_MEMSET_3D || kind == OP_MEMSET_NODE;
-    bool found = kind == OP_COPY_BATCH ? read_batch(call, index, transfer)
-                                       : index == 0 && read_single(call, transfer);
+    bool found;
+    if (kind != OP_COPY_BATCH)
+        found = index == 0 && read_single(call, transfer);
+    else if (call_parameter(call, ROLE_PARAMS))
+        found = read_batch_3d(call, index, transfer);
+    else
+        found = read_batch(call, index, transfer);
     transfer->sides[0].is_destination = true;
     return found;
 }

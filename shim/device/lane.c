@@ -3,6 +3,7 @@
 #include "shim/api/cuda_abi.h"
 #include "shim/api/driver.h"
 #include "shim/api/pointer_abi.h"
+#include "shim/checks/pending.h"
 #include "shim/device/time_share.h"
 #include "shim/state/alerts.h"
 
@@ -23,16 +24,33 @@ static TimeShare stalls = {.parts = 100, .allowance = LONG_WAIT};
 
 /* Registered memory stays readable whatever becomes of the context, and takes none of the addresses
  * that the program's pinned buffers would get. It is shared so that a fork does not move it. */
-static bool open_lane(Lane *lane) {
+static uint8_t *register_memory(void) {
     void *memory =
         mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
+        return NULL;
+    if (DRIVER_CALL(cuMemHostRegister_v2, (uint64_t)memory, MEMORY_SIZE, 0) == STATUS_SUCCESS)
+        return memory;
+    munmap(memory, MEMORY_SIZE);
+    return NULL;
+}
+
+static bool open_lane(Lane *lane) {
+    static bool complained;
+    uint32_t status = DRIVER_CALL(cuStreamCreate, (uint64_t)&lane->stream, LANE_STREAM_FLAGS);
+    lane->memory = status == STATUS_SUCCESS ? register_memory() : NULL;
+    lane->is_registered = lane->memory != NULL;
+    if (status == STATUS_SUCCESS && !lane->memory)
+        status = DRIVER_CALL(cuMemHostAlloc, (uint64_t)&lane->memory, MEMORY_SIZE, 0);
+    if (status == STATUS_OUT_OF_MEMORY && !complained) {
+        pending_notice("there is no memory to check redzones with; writes past buffers go unseen");
+        complained = true;
+    }
+    if (status != STATUS_SUCCESS)
         return false;
-    lane->memory = memory;
     lane->batch = 1;
     memset(lane->memory + LANE_READ_LIMIT, PAINT, PAINT_SIZE);
-    return DRIVER_CALL(cuStreamCreate, (uint64_t)&lane->stream, LANE_STREAM_FLAGS) == 0 &&
-           DRIVER_CALL(cuMemHostRegister_v2, (uint64_t)memory, MEMORY_SIZE, 0) == 0;
+    return true;
 }
 
 /* A driver that hides a fault may crash in any call. */
@@ -113,6 +131,6 @@ const uint8_t *lane_read(Lane *lane, uint64_t address, uint64_t size, uint64_t o
 }
 
 void lane_release(Lane *lane) {
-    if (lane->memory)
+    if (lane->is_registered)
         munmap(lane->memory, MEMORY_SIZE);
 }

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t batch; /* the number of the copies being queued; those of lower numbers have ended */
     bool busy;      /* some of them may not have */
     bool broken;
+    bool is_registered; /* or else the memory is the driver's */
     bool pushed;
     int capture_mode;
 } Lane;

@@ -1,20 +1,17 @@
 #include "shim/device/own_waits.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/clock.h"
 #include "shim/state/captures.h"
 #include "shim/state/handles.h"
 
-#include <time.h>
+#include <stdatomic.h>
 
 enum {
     CAPTURE_PATIENCE_MS = 100
 };
 
 static atomic_uint threads_waiting;
-
-static void pause_one_ms(void) {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
 
 bool own_wait_begin(void) {
     threads_waiting++;
@@ -31,7 +28,7 @@ void own_wait_end(void) {
 /* A wait that is still going after this long has reached the driver before the capture. */
 void own_waits_yield_to_capture(void) {
     for (int waited = 0; threads_waiting && waited < CAPTURE_PATIENCE_MS; waited++)
-        pause_one_ms();
+        pause_ms(1);
 }
 
 static bool stream_is_idle(uint64_t stream) {
@@ -45,7 +42,7 @@ bool own_wait_for_idle(unsigned patience_ms) {
         own_wait_end();
         if (idle || waited >= patience_ms)
             return idle;
-        pause_one_ms();
+        pause_ms(1);
     }
     return false;
 }

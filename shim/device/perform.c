@@ -1,5 +1,7 @@
 #include "shim/device/perform.h"
 
+#include "shim/api/driver.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/api/transfer.h"
 #include "shim/base/settings.h"
 #include "shim/device/guard.h"
@@ -37,6 +39,12 @@ static bool uses_held_block(const Call *call) {
     return false;
 }
 
+/* After a fault, the driver does not look at the arguments. */
+static uint32_t refusal(void) {
+    uint32_t status = driver_context_status();
+    return status_is_sticky(status) ? status : STATUS_INVALID_VALUE;
+}
+
 /* Asking again after memory has been freed is harmless for these. */
 static bool can_be_retried(OperationKind kind) {
     return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH ||
@@ -49,7 +57,7 @@ static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *paddin
     if (pads && !redzones_before(call))
         return STATUS_SUCCESS;
     if ((call->finding && uses_held_block(call)) || (pads && padding_is_reached(call)))
-        return STATUS_INVALID_VALUE;
+        return refusal();
     uint32_t status;
     if (settings()->mode == MODE_GUARD && guard_perform(call, forward, &status))
         return status;

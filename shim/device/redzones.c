@@ -8,31 +8,23 @@
 #include "shim/device/paintwork.h"
 #include "shim/device/sweeps.h"
 #include "shim/device/time_share.h"
+#include "shim/device/zone_teardown.h"
 #include "shim/state/journal.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    TEARDOWN_PATIENCE_MS = 1000
-};
-
 static TimeShare for_waits = {.parts = 40, .allowance = 4 * (uint64_t)MILLISECOND};
 static TimeShare for_quarantine = {.parts = 64, .allowance = 4 * (uint64_t)MILLISECOND};
-static unsigned teardowns; /* while a context may be going, no lane is used */
-static bool abandoned;
 static _Atomic pid_t owner;
 static atomic_uint frees; /* one that waits for the device may keep others out of the driver */
-
-static bool lanes_are_safe(void) {
-    return !teardowns && !abandoned;
-}
 
 static void watch(Zone *zone) {
     if (!owner)
         owner = getpid();
     zone->since = journal_last_launch();
-    zone_move(zone, abandoned ? ZONE_RETIRED : ZONE_UNPAINTED);
+    zone_move(zone, ZONE_UNPAINTED);
 }
 
 static void add_allocation(const Call *call, uint32_t padding) {
@@ -93,16 +85,15 @@ void redzones_check_after_wait(void) {
     if (time_share_allows(&for_waits, start)) {
         lock_take(LOCK_REDZONES);
         Area *area = lanes_are_safe() ? area_of(driver_current_context()) : NULL;
-        if (area)
-            sweep_some(area);
+        if (area && sweep_some(area))
+            time_share_spend(&for_waits, start, time_now());
         lock_drop(LOCK_REDZONES);
-        time_share_spend(&for_waits, start, time_now());
     }
     atomic_flag_clear(&checking);
 }
 
 static bool is_in_flight(const Zone *zone) {
-    return zone->area->lane.busy && zone->batch == zone->area->lane.batch && !abandoned;
+    return zone->area->lane.busy && zone->batch == zone->area->lane.batch;
 }
 
 /* Drops the lock meanwhile. The free that follows would wait in the same way. */
@@ -192,50 +183,6 @@ void redzones_excuse(uint64_t address) {
     retire_block_at(address, false);
 }
 
-static bool is_torn_down_by(const Area *area, const Call *call) {
-    OperationKind kind = call->operation->kind;
-    uint64_t handle = call_get(call, ROLE_HANDLE);
-    if (kind == OP_DETACH_CONTEXT)
-        return true;
-    if (kind == OP_DESTROY_CONTEXT)
-        return area->lane.context == handle;
-    return teardown_takes(&(Teardown){.device = (int)handle}, area->lane.context, area->device);
-}
-
-/* A release that is not the last ends nothing and waits for nothing. */
-static void begin_teardown(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    if (kind != OP_RELEASE_DEVICE && zones_in_state(ZONE_PAINTED) && journal_has_unfinished())
-        own_wait_for_idle(TEARDOWN_PATIENCE_MS);
-    lock_take(LOCK_REDZONES);
-    for (Area *area = areas_first(); area && lanes_are_safe(); area = area->next)
-        if (is_torn_down_by(area, call))
-            sweep_all(area);
-    teardowns++;
-    abandoned |= kind == OP_DETACH_CONTEXT;
-    lock_drop(LOCK_REDZONES);
-}
-
-static void finish_teardown(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    bool ended = call->status == STATUS_SUCCESS && kind != OP_DETACH_CONTEXT &&
-                 (kind != OP_RELEASE_DEVICE ||
-                  driver_primary_context_is_gone((int)call_get(call, ROLE_HANDLE)));
-    lock_take(LOCK_REDZONES);
-    for (Area *area = areas_first(), *next; area && ended; area = next) {
-        next = area->next;
-        if (is_torn_down_by(area, call))
-            area_remove(area);
-    }
-    teardowns--;
-    lock_drop(LOCK_REDZONES);
-}
-
-static bool is_teardown(OperationKind kind) {
-    return kind == OP_DESTROY_CONTEXT || kind == OP_DETACH_CONTEXT || kind == OP_RESET_DEVICE ||
-           kind == OP_RELEASE_DEVICE;
-}
-
 static bool has_waited(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (kind == OP_COPY || kind == OP_COPY_2D || kind == OP_COPY_3D || kind == OP_COPY_3D_PEER)
@@ -254,8 +201,8 @@ bool redzones_before(const Call *call) {
         paint_before_launch();
     else if (kind == OP_EXPORT) /* an importer may be told of the padding, and use it */
         retire_block_at(call_get(call, ROLE_POINTER), true);
-    else if (is_teardown(kind))
-        begin_teardown(call);
+    else if (may_end_a_context(kind))
+        zones_begin_teardown(call);
     return true;
 }
 
@@ -264,8 +211,8 @@ void redzones_after(const Call *call, uint32_t padding) {
     if (kind == OP_FREE) {
         frees--;
         finish_free(call);
-    } else if (is_teardown(kind)) {
-        finish_teardown(call);
+    } else if (may_end_a_context(kind)) {
+        zones_finish_teardown(call);
     } else if (call->status == STATUS_SUCCESS && kind == OP_ALLOCATE) {
         add_allocation(call, padding);
     } else if (call->status == STATUS_SUCCESS &&

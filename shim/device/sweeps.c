@@ -7,6 +7,7 @@
 enum {
     GIVEN_LIMIT = BATCH_LIMIT * 3 / 4,
     OTHERS_LIMIT = BATCH_LIMIT - GIVEN_LIMIT,
+    RECENT_SERIALS = 128,
     LOOKUP_LIMIT = 1024
 };
 
@@ -40,7 +41,7 @@ static bool survey_work(const Work *work, void *state) {
         return true;
     if (!work->finished && work->serial <= survey->ended)
         survey->ended = work->serial - 1;
-    if (work->serial > survey->area->swept)
+    if (work->serial > survey->area->swept && work->serial + RECENT_SERIALS > journal_last_launch())
         add_given(survey, work);
     return true;
 }
@@ -53,12 +54,12 @@ static void take_survey(Survey *survey, bool looks_for_given) {
         journal_visit(0, survey_work, survey);
 }
 
-void sweep_some(Area *area) {
+bool sweep_some(Area *area) {
     Survey survey = {.area = area};
     paintwork_catch_up(area, false);
     Zone *oldest = area->lists[ZONE_PAINTED].first;
     if (!oldest || !zone_is_due(oldest))
-        return;
+        return false;
     take_survey(&survey, area->lists[ZONE_PAINTED].count > OTHERS_LIMIT);
     size_t others = 0;
     for (Zone *zone = oldest; zone && zone_is_due(zone) && others++ < OTHERS_LIMIT;
@@ -66,6 +67,7 @@ void sweep_some(Area *area) {
         batch_add(&survey.batch, zone);
     if (paintwork_inspect(&survey.batch, survey.ended, false))
         area->swept = survey.ended;
+    return true;
 }
 
 /* Each zone that has been dealt with leaves the front of the list. */

@@ -51,3 +51,14 @@ def test_padding_gives_way_when_memory_is_short(program, run):
     short = run.simulating(memory_mib=4)
     checked = short.json(program, "last_bytes_can_be_had")
     assert (checked.status, checked.records) == (0, [])
+
+
+def test_write_from_another_device(program, run):
+    two = run.simulating(devices=2)
+    case_named(SOURCE, "by_a_peer").check(two.json(program, "by_a_peer"))
+    assert two.json(program, "by_a_peer", "fixed").records == []
+
+
+def test_sync_singles_out_the_launch(program, run):
+    writer = case_named(SOURCE, "several_suspects").sites("note")[0]
+    assert run.json(program, "several_suspects", sync=1).blames == [("write-past-end", writer)]

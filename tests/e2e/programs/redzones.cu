@@ -10,6 +10,10 @@
 #include "case.h"
 #include "played.cuh"
 
+/* For lines that are blamed by a report that is not about their call. */
+#define ALLOCATE cudaMalloc
+#define FREE cudaFree
+
 static char *p, *q;
 
 static cudaStream_t new_stream(void) {
@@ -73,6 +77,20 @@ CASE(after_reset) { // @finds write-past-end
     }
 }
 
+CASE(context_destroyed) { // @finds write-past-end
+    CUcontext context;
+    OK(cuInit(0));
+#if CUDA_VERSION >= 13000
+    OK(cuCtxCreate(&context, NULL, 0, 0));
+#else
+    OK(cuCtxCreate(&context, 0, 0));
+#endif
+    OK(cudaMalloc(&p, SIZE));                 // @note
+    sim_store<<<1, 1>>>(p, SIZE - 1 + buggy); // @bug
+    OK(cuCtxDestroy(context));
+    leave_at_once();
+}
+
 CASE(pitched) { // @finds write-past-end
     size_t pitch;
     OK(cudaMallocPitch(&p, &pitch, 100, 10));       // @note
@@ -97,14 +115,14 @@ CASE(earlier_launches_are_cleared) { // @finds write-past-end
 }
 
 CASE(several_suspects) {                      // @finds write-past-end
-    OK(cudaMalloc(&p, SIZE));                 // @bug
+    OK(ALLOCATE(&p, SIZE));                   // @bug
     sim_store<<<1, 1>>>(p, SIZE - 1 + buggy); // @note
     sim_load<<<1, 1>>>(p, 0);                 // @note
     OK(cudaDeviceSynchronize());
 }
 
-CASE(no_suspect) {            // @finds write-past-end
-    OK(cudaMalloc(&p, SIZE)); // @bug
+CASE(no_suspect) {          // @finds write-past-end
+    OK(ALLOCATE(&p, SIZE)); // @bug
     OK(cudaMalloc(&q, SIZE));
     sim_store<<<1, 1>>>(q, p - q + SIZE - 1 + buggy);
     OK(cudaDeviceSynchronize());
@@ -182,12 +200,13 @@ CASE(into_freed) { // @finds use-after-free
     OK(cudaMalloc(&q, SIZE));
     OK(cudaMalloc(&p, 200000)); // @note
     if (buggy)
-        OK(cudaFree(p)); // @bug @says at offset 150000
+        OK(FREE(p)); // @bug @says at offset 150000
     sim_store<<<1, 1>>>(q, p - q + 150000);
     OK(cudaDeviceSynchronize());
 }
 
-CASE(freed_argument) {        // @finds use-after-free
+CASE(freed_argument) { // @finds use-after-free
+    OK(cudaMalloc(&q, SIZE));
     OK(cudaMalloc(&p, SIZE)); // @note
     if (buggy)
         OK(cudaFree(p));       // @note
@@ -251,8 +270,10 @@ CASE(no_granule_is_added) {
 }
 
 CASE(last_bytes_can_be_had) {
-    for (int i = 0; i < 8; i++)
-        OK(cudaMalloc(&p, 1 << 19));
+    for (int i = 0; i < 3; i++)
+        OK(cudaMalloc(&p, 1 << 20));
+    OK(cudaMalloc(&p, (1 << 20) - SIZE - 100));
+    OK(cudaMalloc(&p, SIZE));
 }
 
 CASE(importer_sees_the_size) {
@@ -309,6 +330,41 @@ CASE(painting_spares_a_capture) {
     OK(cudaDeviceSynchronize());
 }
 
+CASE(beside_a_spinning_kernel) {
+    cudaStream_t slow = new_stream(), quick = new_stream();
+    cudaEvent_t ended;
+    char *flag, *blocks[4];
+    OK(cudaEventCreate(&ended));
+    OK(cudaMallocHost(&flag, 1));
+    OK(cudaMalloc(&p, SIZE));
+    sim_store<<<1, 1>>>(p, 0);
+    OK(cudaDeviceSynchronize());
+    *flag = 0;
+    sim_spin<<<1, 1, 0, slow>>>(flag, 0);
+    OK(cudaEventRecord(ended, slow));
+    for (char *&block : blocks) {
+        OK(cudaMalloc(&block, SIZE));
+        sim_store<<<1, 1, 0, quick>>>(block, SIZE - 1);
+        OK(cudaStreamSynchronize(quick));
+    }
+    HOLDS(cudaEventQuery(ended) == cudaErrorNotReady);
+    *(volatile char *)flag = 1;
+    OK(cudaDeviceSynchronize());
+}
+
+CASE(free_memory_is_native) {
+    size_t before, after, total;
+    OK(cudaMalloc(&q, LARGE));
+    sim_store<<<1, 1>>>(q, 0);
+    OK(cudaDeviceSynchronize());
+    OK(cudaMemGetInfo(&before, &total));
+    OK(cudaMalloc(&p, LARGE + 8));
+    sim_store<<<1, 1>>>(p, 0);
+    OK(cudaFree(p));
+    OK(cudaMemGetInfo(&after, &total));
+    printf("%zu\n", before - after);
+}
+
 CASE(fork_child_checks_nothing) { // @finds write-past-end
     int status;
     OK(cudaMalloc(&p, SIZE));                 // @note
@@ -341,4 +397,16 @@ CASE(threads_reuse_addresses) {
         OK(pthread_create(&thread, NULL, churn, NULL));
     for (pthread_t thread : threads)
         OK(pthread_join(thread, NULL));
+}
+
+CASE(by_a_peer) { // @finds write-past-end
+    int devices;
+    OK(cudaGetDeviceCount(&devices));
+    OK(cudaMalloc(&p, SIZE)); // @note
+    if (devices > 1) {
+        OK(cudaSetDevice(1));
+        OK(cudaDeviceEnablePeerAccess(0, 0));
+    }
+    sim_store<<<1, 1>>>(p, SIZE - 1 + buggy); // @bug
+    OK(cudaDeviceSynchronize());
 }
