@@ -2,96 +2,22 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/settings.h"
-#include "shim/checks/pending.h"
-#include "shim/device/fence_budget.h"
 #include "shim/device/fence_peers.h"
+#include "shim/device/fence_place.h"
 #include "shim/device/fence_release.h"
 #include "shim/device/fence_space.h"
 #include "shim/device/stand_in.h"
-#include "shim/device/vmm.h"
 #include "shim/state/captures.h"
 #include "shim/state/stacks.h"
 
 #include <string.h>
 
 enum {
-    /* The driver's own, for blocks and for rows. It is twice what the manuals promise, but a
-     * texture cannot be bound to less. */
-    NATIVE_ALIGNMENT = 512,
-    WIDEST_ACCESS = 16,
     WIDEST_ROW = 1 << 30,
 };
 
 /* Beyond any device, and far from overflow. */
 static const uint64_t LARGEST_BLOCK = UINT64_C(1) << 40;
-
-/* An array of any type ends flush with its size. An odd size is as likely to be wider values
- * with a byte or a string after them. */
-static uint64_t tight_alignment(uint64_t size) {
-    uint64_t alignment = 1;
-    while (size % 2 && alignment < WIDEST_ACCESS && alignment * 2 <= size)
-        alignment *= 2;
-    return alignment;
-}
-
-static uint64_t offset_in_mapping(const Fence *fence) {
-    int place = settings()->fence;
-    if (place == FENCE_BEFORE)
-        return 0;
-    uint64_t alignment = place == FENCE_TIGHT ? tight_alignment(fence->size) : NATIVE_ALIGNMENT;
-    return fence->length - round_up_to(fence->size, alignment);
-}
-
-/* The driver packs small blocks together, and gives large ones whole granules. */
-static uint64_t waste_of(const Fence *fence, uint64_t granule) {
-    return fence->from_pool || fence->size <= granule / 2 ? fence->length : 0;
-}
-
-static void announce_refusal(const char *reason) {
-    static atomic_bool said;
-    if (!atomic_exchange(&said, true))
-        pending_notice(phrase("MODE=guard leaves allocations without a fence: %s", reason).text);
-}
-
-typedef enum {
-    MAPPED,
-    OVER_BUDGET,
-    NO_SUPPORT,
-    NO_ADDRESSES,
-    NO_MEMORY
-} Outcome;
-
-/* Fills in and maps a block whose size is set. */
-static Outcome map(Fence *fence) {
-    uint64_t granule = vmm_granule(fence->device);
-    if (!granule)
-        return NO_SUPPORT;
-    fence->length = round_up_to(fence->size, granule);
-    fence->waste = waste_of(fence, granule);
-    if (!budget_charge(fence))
-        return OVER_BUDGET;
-    uint32_t status = STATUS_OUT_OF_MEMORY;
-    fence->start = space_take(fence->length, granule);
-    if (fence->start)
-        status = vmm_map(fence->start, fence->length, fence->device);
-    fence->base = fence->start + offset_in_mapping(fence);
-    if (status == STATUS_SUCCESS)
-        return MAPPED;
-    budget_refund(fence);
-    if (!fence->start)
-        return NO_ADDRESSES;
-    space_return(fence->start);
-    return status == STATUS_OUT_OF_MEMORY ? NO_MEMORY : NO_SUPPORT;
-}
-
-static void announce(Outcome outcome, uint64_t size) {
-    if (outcome == NO_MEMORY)
-        budget_announce_shortage(size);
-    else if (outcome == NO_ADDRESSES)
-        announce_refusal("no more addresses can be reserved");
-    else if (outcome == NO_SUPPORT)
-        announce_refusal("the device or its driver does not offer virtual memory management");
-}
 
 /* The call has written the stand-in's address, which the block's replaces. */
 static bool hand_out(const Call *call, Fence *fence) {
@@ -127,13 +53,13 @@ static bool settle_pitch(const Call *call, const Fence *fence) {
 
 /* The mapping comes first, because taking the stand-in back would wait for the device. */
 static bool allocate_plain(Call *call, Forward *forward, Fence *fence, uint32_t *status) {
-    Outcome outcome = map(fence);
+    Outcome outcome = fence_place(fence);
     if (outcome == OVER_BUDGET)
         return false;
     if (outcome != MAPPED) {
         *status = forward(call);
         if (*status == STATUS_SUCCESS)
-            announce(outcome, fence->size);
+            fence_announce(outcome, fence->size);
         return true;
     }
     *status = allocate_stand_in(call, forward);
@@ -151,8 +77,8 @@ static bool allocate_from_pool(Call *call, Forward *forward, Fence *fence, uint3
     *status = forward(call);
     if (*status != STATUS_SUCCESS)
         return true;
-    Outcome outcome = map(fence);
-    announce(outcome, fence->size);
+    Outcome outcome = fence_place(fence);
+    fence_announce(outcome, fence->size);
     if (outcome == MAPPED && !hand_out(call, fence))
         fence_unmap(fence);
     return true;

@@ -42,8 +42,9 @@ bool budget_charge(const Fence *fence) {
     /* A block that does not fit with no fence either gets the driver's error instead. */
     if (!fence->from_pool && fence->size > free && fence->size > fence->waste)
         return false;
+    uint64_t refused = budgets[fence->device].refused += fence->waste;
     /* A correct program prints nothing under the preload for merely having many small blocks. */
-    if ((budgets[fence->device].refused += fence->waste) > left || settings()->summary)
+    if (refused > left || settings()->summary)
         budget_announce_shortage(fence->size);
     return false;
 }

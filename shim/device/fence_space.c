@@ -11,6 +11,7 @@ enum {
 };
 
 static const uint64_t NARROWEST_GAP = UINT64_C(64) << 20;
+static const uint64_t WIDEST_GAP = UINT64_C(1) << 30;
 static const uint64_t ARENA_SIZE = UINT64_C(64) << 30;
 /* A quarter of a process's addresses. */
 static const uint64_t SPACE_LIMIT = UINT64_C(32) << 40;
@@ -64,6 +65,12 @@ static bool move_to_oldest_empty_arena(uint64_t span) {
     return false;
 }
 
+static uint64_t gap_for(uint64_t length) {
+    if (length < NARROWEST_GAP)
+        return NARROWEST_GAP;
+    return length < WIDEST_GAP ? length : WIDEST_GAP;
+}
+
 static void note_fork(void) {
     inherited = arena_count > 0;
 }
@@ -75,7 +82,7 @@ static void watch_forks(void) {
 uint64_t space_take(uint64_t length, uint64_t granule) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    uint64_t gap = round_up_to(length > NARROWEST_GAP ? length : NARROWEST_GAP, granule);
+    uint64_t gap = round_up_to(gap_for(length), granule);
     uint64_t span = gap + length + gap;
     uint64_t start = 0;
     lock_take(LOCK_FENCES);

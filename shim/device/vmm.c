@@ -24,14 +24,18 @@ uint64_t vmm_granule(int device) {
     return granule;
 }
 
-static uint32_t create(uint64_t *handle, uint64_t length, int device) {
+uint32_t vmm_create(uint64_t *memory, uint64_t length, int device) {
     VmmProperties properties = properties_for(device);
-    uint32_t status = DRIVER_CALL(cuMemCreate, (uint64_t)handle, length, (uint64_t)&properties);
+    uint32_t status = DRIVER_CALL(cuMemCreate, (uint64_t)memory, length, (uint64_t)&properties);
     if (status == STATUS_SUCCESS || status == STATUS_OUT_OF_MEMORY || !properties.rdma_capable)
         return status;
     /* Some virtual GPUs claim RDMA and then refuse it. */
     properties.rdma_capable = false;
-    return DRIVER_CALL(cuMemCreate, (uint64_t)handle, length, (uint64_t)&properties);
+    return DRIVER_CALL(cuMemCreate, (uint64_t)memory, length, (uint64_t)&properties);
+}
+
+void vmm_release(uint64_t memory) {
+    DRIVER_CALL(cuMemRelease, memory);
 }
 
 static uint32_t set_access(uint64_t start, uint64_t length, int device, uint32_t flags) {
@@ -39,19 +43,13 @@ static uint32_t set_access(uint64_t start, uint64_t length, int device, uint32_t
     return DRIVER_CALL(cuMemSetAccess, start, length, (uint64_t)&access, 1);
 }
 
-uint32_t vmm_map(uint64_t start, uint64_t length, int device) {
-    uint64_t handle;
-    uint32_t status = create(&handle, length, device);
+uint32_t vmm_map(uint64_t memory, uint64_t start, uint64_t length, int device) {
+    uint32_t status = DRIVER_CALL(cuMemMap, start, length, 0, memory);
     if (status != STATUS_SUCCESS)
         return status;
-    status = DRIVER_CALL(cuMemMap, start, length, 0, handle);
-    if (status == STATUS_SUCCESS) {
-        status = set_access(start, length, device, VMM_ACCESS_READ_WRITE);
-        if (status != STATUS_SUCCESS)
-            vmm_unmap(start, length);
-    }
-    /* The mapping keeps the memory from here on. */
-    DRIVER_CALL(cuMemRelease, handle);
+    status = set_access(start, length, device, VMM_ACCESS_READ_WRITE);
+    if (status != STATUS_SUCCESS)
+        vmm_unmap(start, length);
     return status;
 }
 

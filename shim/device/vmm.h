@@ -17,11 +17,13 @@ static inline uint64_t device_bit(int device) {
 /* The size of the current device's smallest mapping; 0 if it has no virtual memory management. */
 uint64_t vmm_granule(int device);
 
-/* Puts new memory of the current device behind reserved addresses, open to that device alone.
- * Returns the driver's status. */
-uint32_t vmm_map(uint64_t start, uint64_t length, int device);
+/* Makes memory on the current device, and returns the driver's status. It lasts until it is both
+ * released and unmapped. */
+uint32_t vmm_create(uint64_t *memory, uint64_t length, int device);
+void vmm_release(uint64_t memory);
 
-/* Also frees the memory. */
+/* Puts it behind reserved addresses, open to its own device alone. Returns the driver's status. */
+uint32_t vmm_map(uint64_t memory, uint64_t start, uint64_t length, int device);
 bool vmm_unmap(uint64_t start, uint64_t length);
 
 bool vmm_set_access(uint64_t start, uint64_t length, int device, bool allowed);
