@@ -205,7 +205,8 @@ static void edit_graphs() {
     size_t count = 1;
     GIVES(0, cudaGraphGetNodes(graph, &node, &count));
     GIVES(0, cudaGraphKernelNodeGetParams(node, &parameters));
-    GIVES(true, parameters.func == sim_store && *(char **)parameters.kernelParams[0] == device);
+    GIVES(true,
+          parameters.func == (void *)sim_store && *(char **)parameters.kernelParams[0] == device);
     long offset = 1;
     void *arguments[] = {&device, &offset};
     parameters.kernelParams = arguments;
@@ -241,6 +242,8 @@ static void launch_and_fault() {
     GIVES(700, cudaDeviceSynchronize());
     char *device;
     GIVES(700, cudaMalloc(&device, SIZE));
+    GIVES(0, cudaDeviceReset());
+    GIVES(46, cudaMalloc(&device, SIZE));
 }
 
 int main() {

@@ -13,6 +13,7 @@ static const struct error errors[] = {
     {21, NULL, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
     {35, NULL, "cudaErrorInsufficientDriver",
      "CUDA driver version is insufficient for CUDA runtime version"},
+    {46, NULL, "cudaErrorDevicesUnavailable", "CUDA-capable device(s) is/are busy or unavailable"},
     {52, NULL, "cudaErrorMissingConfiguration", "__global__ function call is not configured"},
     {100, "CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice", "no CUDA-capable device is detected"},
     {101, "CUDA_ERROR_INVALID_DEVICE", "cudaErrorInvalidDevice", "invalid device ordinal"},

@@ -8,7 +8,7 @@ SIM_RUNTIME_OBJECTS := $(call sim_objects,runtime)
 # Like the real libraries, these have no debug information. Without optimization, every entry point
 # starts with push, mov and sub, as the real runtime's do.
 SIM_CFLAGS = $(PROJECT_CFLAGS) -Wno-unused-parameter -Wno-missing-prototypes \
-    -O0 -fPIC -fcf-protection=none -isystem \
+    -O0 -U_FORTIFY_SOURCE -fPIC -fcf-protection=none -isystem \
     $(call quote,$(or $(CUDA_INCLUDE),$(error The simulator needs the CUDA headers: make setup)))
 SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-style=both \
     -Wl,--version-script=$(filter %.map,$^) $(filter %.o,$^) -ldl -lpthread -o $@

@@ -8,8 +8,10 @@ __global__ void sim_store(char *p, long offset) {
     p[offset] = 1; // @device sim_store
 }
 
+// It uses the byte, so that the warp is still there when the load faults.
 __global__ void sim_load(char *p, long offset) {
-    (void)*(volatile char *)(p + offset); // @device sim_load
+    if (*(volatile char *)(p + offset) == 1) // @device sim_load
+        __nanosleep(1);
 }
 
 // Stores an int one byte after p + offset, which the caller aligns.

@@ -73,6 +73,17 @@ struct block *block_starting_at(CUdeviceptr address) {
     return block && block->address == address ? block : NULL;
 }
 
+bool block_is_open_to(const struct block *block, const struct context *context) {
+    if (block->kind == BLOCK_MAPPED)
+        return block->device == context->device ? !block->no_access
+                                                : block->peers >> context->device & 1;
+    if (block_is_host(block) || block->kind == BLOCK_MANAGED || block->device == context->device)
+        return true;
+    if (block->kind == BLOCK_POOL)
+        return ((const struct CUmemPoolHandle_st *)block->source)->peers >> context->device & 1;
+    return block->kind == BLOCK_DEVICE && context->peers >> block->device & 1;
+}
+
 static bool open_arena(enum block_kind kind) {
     struct arena *arena = &arenas[kind];
     void *range = mmap(NULL, DEVICE_MEMORY + DEVICE_PAGE, PROT_NONE,

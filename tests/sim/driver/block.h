@@ -28,11 +28,16 @@ struct block {
     enum block_kind kind;
     char *bytes;
     struct context *context; // NULL for memory that outlives contexts
-    const void *source;      // the variable or the physical memory behind it
+    const void *source;      // the variable, the pool or the physical memory behind it
     bool no_access;          // mapped, but cuMemSetAccess has not opened it to its own device
     bool sync_memops;
     CUdevice device;
     unsigned peers; // of mapped memory: a bit for each other device that was given access
+};
+
+struct CUmemPoolHandle_st {
+    CUdevice device;
+    unsigned peers; // as in a block
 };
 
 static inline size_t round_up(size_t size, size_t unit) {
@@ -42,6 +47,9 @@ static inline size_t round_up(size_t size, size_t unit) {
 static inline bool block_is_host(const struct block *block) {
     return block->kind == BLOCK_PINNED || block->kind == BLOCK_REGISTERED;
 }
+
+// Whether a kernel of the context may use the block.
+bool block_is_open_to(const struct block *block, const struct context *context);
 
 // Makes a block of a kind whose address the driver chooses, in the current context.
 CUresult block_allocate(enum block_kind kind, size_t size, CUdeviceptr *address);

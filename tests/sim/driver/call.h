@@ -1,6 +1,8 @@
 // What every driver call shares: one lock, the checks on entry, the thread's context, and the log.
 #pragma once
 
+#include "tests/sim/driver/dump_settings.h"
+
 #include <cuda.h>
 #include <stdbool.h>
 
@@ -14,10 +16,12 @@ enum needs {
 struct context {
     bool active;
     CUdevice device;
-    unsigned peers; // a bit for each device whose memory it may use
-    CUresult fault; // of a kernel; it becomes sticky when a wait notices it
+    unsigned peers;  // a bit for each device whose memory it may use
+    CUresult doomed; // the fault as the GPU met it, which a dump hides for a while
+    CUresult fault;  // of a kernel; it becomes sticky when a wait notices it
     CUresult sticky;
     bool dumping;
+    struct dump_settings dumps;
 };
 
 struct call {

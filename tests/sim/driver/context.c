@@ -1,8 +1,10 @@
 // Makes, switches and destroys contexts.
 #include "tests/sim/driver/block.h"
 #include "tests/sim/driver/device.h"
+#include "tests/sim/driver/fault.h"
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/log.h"
+#include "tests/sim/driver/trigger.h"
 #include "tests/sim/driver/work.h"
 
 // The runtime uses the first forms, which cuda.h hides.
@@ -14,6 +16,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
 
 static struct context primaries[MAX_DEVICES];
 static int primary_users[MAX_DEVICES];
+static CUresult lost[MAX_DEVICES]; // a fault takes the device from the process for good
 static size_t limits[CU_LIMIT_MAX] = {
     [CU_LIMIT_STACK_SIZE] = 1024,
     [CU_LIMIT_PRINTF_FIFO_SIZE] = 8650752,
@@ -33,12 +36,20 @@ static CUresult check_handle(CUcontext handle) {
 static void activate(struct context *context, CUdevice device) {
     context->device = device;
     context->active = true;
+    context->dumps = *dump_settings_global();
+    trigger_start(context);
     // The real driver also logs during calls that succeed.
     log_warning("Kernels do not execute on the simulated device");
 }
 
+static CUresult check_usable(CUdevice device) {
+    TRY(device_check(device));
+    return lost[device] ? fail(lost[device], "A kernel has faulted on this device") : CUDA_SUCCESS;
+}
+
 static void wipe(struct context *context) {
     work_drop(context);
+    lost[context->device] = lost[context->device] ?: context->doomed;
     blocks_remove_owned_by(context);
     handles_destroy_owned_by(context);
     *context = (struct context){.device = context->device};
@@ -47,7 +58,7 @@ static void wipe(struct context *context) {
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     ENTER(NEEDS_INIT);
     REQUIRE(context, "pctx cannot be NULL");
-    TRY(device_check(device));
+    TRY(check_usable(device));
     if (!primaries[device].active)
         activate(&primaries[device], device);
     primary_users[device]++;
@@ -103,7 +114,8 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
 
 static CUresult create(CUcontext *handle, CUdevice device) {
     REQUIRE(handle, "pctx cannot be NULL");
-    TRY(device_check(device));
+    TRY(check_usable(device));
+    TRY(primaries[device].sticky);
     struct context *context = handle_create(HANDLE_CONTEXT, sizeof *context, NULL);
     activate(context, device);
     *handle = (CUcontext)context;
@@ -206,13 +218,15 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
     ENTER(NEEDS_CONTEXT);
     REQUIRE(value && limit < CU_LIMIT_MAX, "pvalue is NULL or limit %d is unknown", limit);
+    TRY(fault_notice(context_current()));
     *value = limits[limit];
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetFlags(unsigned *flags) {
-    ENTER(NEEDS_CONTEXT);
+    ENTER(NEEDS_INIT);
     REQUIRE(flags, "flags cannot be NULL");
+    TRY(check_handle((CUcontext)context_current()));
     *flags = 0;
     return CUDA_SUCCESS;
 }

@@ -7,6 +7,13 @@ static bool uses_pageable_memory(const struct transfer *transfer) {
            (!transfer->element_size && !block_containing(transfer->from.address));
 }
 
+static CUresult check_access(CUdeviceptr address) {
+    const struct block *block = block_containing(address);
+    REQUIRE(!block || block->kind != BLOCK_MAPPED || block_is_open_to(block, context_current()),
+            "The current device has no access to %#llx", address);
+    return CUDA_SUCCESS;
+}
+
 static CUresult enqueue(struct transfer transfer, CUstream handle) {
     CUstream stream;
     TRY(stream_for_work(handle, &stream));
@@ -14,6 +21,8 @@ static CUresult enqueue(struct transfer transfer, CUstream handle) {
     const struct block *block = block_containing(transfer.to.address);
     if (!(stream->capture && transfer.element_size && block && block->kind == BLOCK_GRAPH))
         TRY(transfer_check(&transfer));
+    if (!transfer.between_peers && transfer.width)
+        TRY(check_access(transfer.to.address) ?: check_access(transfer.from.address));
     uint64_t ticket =
         work_submit(&(struct node){.type = NODE_TRANSFER, .transfer = transfer}, stream);
     if (uses_pageable_memory(&transfer))
@@ -42,6 +51,12 @@ static struct side host(const void *pointer) {
 
 static struct transfer linear(struct side to, struct side from, size_t size) {
     return (struct transfer){.to = to, .from = from, .width = size, .height = 1, .depth = 1};
+}
+
+static struct transfer across(CUdeviceptr to, CUdeviceptr from, size_t size) {
+    struct transfer transfer = linear(device(to), device(from), size);
+    transfer.between_peers = true;
+    return transfer;
 }
 
 static struct side pitched(CUmemorytype type, const void *pointer, CUdeviceptr address,
@@ -106,7 +121,7 @@ FORMS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, (CUdeviceptr to, CUdeviceptr from, 
       (to, from, size), linear(device(to), device(from), size))
 FORMS(cuMemcpyPeer, cuMemcpyPeerAsync,
       (CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t size),
-      (to, to_context, from, from_context, size), linear(device(to), device(from), size))
+      (to, to_context, from, from_context, size), across(to, from, size))
 FORMS(cuMemcpy2D_v2, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *copy), (copy), planar(copy))
 FORMS(cuMemcpy3D_v2, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D *copy), (copy), cubic(copy))
 

@@ -69,7 +69,7 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {
-    ENTER(NEEDS_INIT);
+    ENTER(NEEDS_CONTEXT);
     return get_name(name, HANDLE_FUNCTION, function);
 }
 

@@ -32,7 +32,6 @@ static CUresult load(struct module **module, const void *data, struct context *c
     }
     *module = handle_create(HANDLE_MODULE, sizeof **module, context);
     (*module)->image = image;
-    (*module)->is_library = !context;
     return CUDA_SUCCESS;
 }
 
@@ -43,7 +42,7 @@ static struct block *block_of(const struct variable *variable) {
 }
 
 static CUresult unload(struct module *module) {
-    work_wait((struct selection){0});
+    work_wait((struct selection){.context = context_current()});
     TRY(handle_check(HANDLE_MODULE, module));
     for (struct variable *variable; (variable = module->variables);) {
         if (block_of(variable))

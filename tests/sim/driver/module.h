@@ -8,7 +8,6 @@
 struct module {
     struct image image;
     struct variable *variables;
-    bool is_library;
 };
 
 // Its address is the CUkernel.

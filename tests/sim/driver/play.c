@@ -20,15 +20,6 @@ enum role role_of(const char *kernel_name) {
     return ROLE_NONE;
 }
 
-static bool can_reach(const struct context *context, const struct block *block) {
-    if (block->kind == BLOCK_MAPPED)
-        return block->device == context->device ? !block->no_access
-                                                : block->peers >> context->device & 1;
-    if (block_is_host(block) || block->kind == BLOCK_MANAGED || block->device == context->device)
-        return true;
-    return block->kind == BLOCK_DEVICE && context->peers >> block->device & 1;
-}
-
 // The GPU maps whole pages, so what lies beside a block in its page is open to a kernel too.
 static const struct block *block_in_page_of(CUdeviceptr address) {
     const struct block *block = block_overlapping(address & -(CUdeviceptr)HOST_PAGE, HOST_PAGE);
@@ -52,7 +43,7 @@ static volatile char *byte_at(CUdeviceptr address, const struct context *context
     const struct block *block = block_containing(address) ?: block_in_page_of(address);
     if (!block)
         return pageable_byte(address);
-    if (!can_reach(context, block))
+    if (!block_is_open_to(block, context))
         return NULL;
     bool is_inside = address - block->address < block->size;
     bool has_byte = is_inside || block->kind <= BLOCK_SYMBOL || block->kind == BLOCK_REGISTERED;

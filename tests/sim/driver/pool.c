@@ -5,7 +5,20 @@
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/work.h"
 
-static CUresult allocate(CUdeviceptr *address, size_t size, CUstream handle) {
+static CUmemoryPool create_pool(CUdevice device) {
+    CUmemoryPool pool = handle_create(HANDLE_POOL, sizeof *pool, NULL);
+    pool->device = device;
+    return pool;
+}
+
+static CUmemoryPool default_pool(CUdevice device) {
+    static CUmemoryPool defaults[MAX_DEVICES];
+    if (!defaults[device])
+        defaults[device] = create_pool(device);
+    return defaults[device];
+}
+
+static CUresult allocate(CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream handle) {
     REQUIRE(address, "dptr cannot be NULL");
     CUstream stream;
     TRY(stream_for_work(handle, &stream));
@@ -15,19 +28,21 @@ static CUresult allocate(CUdeviceptr *address, size_t size, CUstream handle) {
     }
     if (stream->capture)
         return graph_add_allocation(stream->capture, size, address);
-    return block_allocate(BLOCK_POOL, size, address);
+    TRY(block_allocate(BLOCK_POOL, size, address));
+    block_starting_at(*address)->source = pool;
+    return CUDA_SUCCESS;
 }
 
 BOTH_FORMS(cuMemAllocAsync, _ptsz, (CUdeviceptr * address, size_t size, CUstream stream),
            (address, size, stream)) {
-    return allocate(address, size, stream);
+    return allocate(address, size, default_pool(device_current()), stream);
 }
 
 BOTH_FORMS(cuMemAllocFromPoolAsync, _ptsz,
            (CUdeviceptr * address, size_t size, CUmemoryPool pool, CUstream stream),
            (address, size, pool, stream)) {
     TRY(handle_check(HANDLE_POOL, pool));
-    return allocate(address, size, stream);
+    return allocate(address, size, pool, stream);
 }
 
 BOTH_FORMS(cuMemFreeAsync, _ptsz, (CUdeviceptr address, CUstream handle), (address, handle)) {
@@ -48,24 +63,42 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
     ENTER(NEEDS_INIT);
     REQUIRE(pool && properties, "pool and poolProps cannot be NULL");
     TRY(device_check(properties->location.id));
-    *pool = handle_create(HANDLE_POOL, 0, NULL);
+    *pool = create_pool(properties->location.id);
     return CUDA_SUCCESS;
 }
 
+// The object stays, because blocks may outlive their pool.
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
     ENTER(NEEDS_INIT);
+    return handle_check(HANDLE_POOL, pool);
+}
+
+CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access, size_t count) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(access, "map cannot be NULL");
     TRY(handle_check(HANDLE_POOL, pool));
-    handle_destroy(HANDLE_POOL, pool);
+    for (const CUmemAccessDesc *each = access; each < access + count; each++) {
+        TRY(device_check(each->location.id));
+        unsigned bit = 1U << each->location.id;
+        pool->peers = each->flags ? pool->peers | bit : pool->peers & ~bit;
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(flags && location, "flags and location cannot be NULL");
+    TRY(handle_check(HANDLE_POOL, pool));
+    TRY(device_check(location->id));
+    bool is_open = location->id == pool->device || pool->peers >> location->id & 1;
+    *flags = is_open ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
     return CUDA_SUCCESS;
 }
 
 static CUresult get_default_pool(CUmemoryPool *pool, CUdevice device) {
     REQUIRE(pool, "pool cannot be NULL");
     TRY(device_check(device));
-    static CUmemoryPool defaults[MAX_DEVICES];
-    if (!defaults[device])
-        defaults[device] = handle_create(HANDLE_POOL, 0, NULL);
-    *pool = defaults[device];
+    *pool = default_pool(device);
     return CUDA_SUCCESS;
 }
 

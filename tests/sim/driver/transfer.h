@@ -18,6 +18,7 @@ struct transfer {
     size_t depth;
     size_t element_size; // of a memset; 0 for a copy
     unsigned value;
+    bool between_peers; // it needs no access from the current device
 };
 
 CUresult transfer_check(const struct transfer *transfer);

@@ -145,7 +145,19 @@ void work_wait(struct selection selection) {
         driver_pause();
 }
 
+const struct launch *work_running_kernel(struct context **context) {
+    advance();
+    for (const struct work *work = queue; work; work = work->next) {
+        if (work->node.type == NODE_KERNEL && !is_held_back(work)) {
+            *context = work->stream.context;
+            return &work->node.launch;
+        }
+    }
+    return NULL;
+}
+
 void work_drop(const struct context *context) {
     for (struct work **link; *(link = link_to((struct selection){.context = context}));)
         discard(link);
+    work_wait((struct selection){.context = context});
 }

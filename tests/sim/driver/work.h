@@ -18,4 +18,6 @@ struct selection {
 bool work_is_pending(struct selection selection);
 // Releases the lock meanwhile, so what the caller has looked up may be gone afterwards.
 void work_wait(struct selection selection);
+// Finds a kernel that spins, and its context, or returns NULL.
+const struct launch *work_running_kernel(struct context **context);
 void work_drop(const struct context *context);

@@ -65,7 +65,8 @@ int primary_context(int device, CUcontext *context) {
     int active;
     TRY(forms->cuDevicePrimaryCtxGetState(device, &flags, &active));
     if (!active || !primaries[device]) {
-        TRY(forms->cuDevicePrimaryCtxRetain(context, device));
+        if (forms->cuDevicePrimaryCtxRetain(context, device) != CUDA_SUCCESS)
+            return cudaErrorDevicesUnavailable;
         primaries[device] = *context;
     }
     *context = primaries[device];

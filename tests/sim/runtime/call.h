@@ -14,7 +14,7 @@
     X(cuMemAlloc) X(cuMemAllocPitch) X(cuMemAllocManaged) X(cuMemFree) X(cuMemHostAlloc)           \
     X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer)      \
     X(cuMemGetInfo) X(cuPointerGetAttributes) X(cuMemAllocAsync) X(cuMemAllocFromPoolAsync)        \
-    X(cuMemFreeAsync) X(cuMemPoolCreate) X(cuMemPoolDestroy)                                       \
+    X(cuMemFreeAsync) X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAccess)                 \
     X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle)                              \
     X(cuMemcpy) X(cuMemcpyAsync) X(cuMemcpyHtoD) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoH)              \
     X(cuMemcpyDtoHAsync) X(cuMemcpyDtoD) X(cuMemcpyDtoDAsync) X(cuMemcpyPeer) X(cuMemcpyPeerAsync) \

@@ -87,6 +87,9 @@ DEFINE(cudaMemPoolCreate, NEEDS_CONTEXT,
        (cudaMemPool_t *pool, const struct cudaMemPoolProps *properties),
        cu->cuMemPoolCreate(pool, (const CUmemPoolProps *)properties))
 DEFINE(cudaMemPoolDestroy, NEEDS_CONTEXT, (cudaMemPool_t pool), cu->cuMemPoolDestroy(pool))
+DEFINE(cudaMemPoolSetAccess, NEEDS_CONTEXT,
+       (cudaMemPool_t pool, const struct cudaMemAccessDesc *access, size_t count),
+       cu->cuMemPoolSetAccess(pool, (const CUmemAccessDesc *)access, count))
 DEFINE(cudaDeviceGetDefaultMemPool, NEEDS_CONTEXT, (cudaMemPool_t *pool, int device),
        cu->cuDeviceGetDefaultMemPool(pool, device))
 
