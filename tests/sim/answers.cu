@@ -185,6 +185,11 @@ static void queue_behind_a_spin() {
     *(volatile char *)pinned = 1;
     GIVES(0, cudaStreamSynchronize(stream));
     GIVES(1, pinned[2]);
+
+    sim_store<<<1, 1>>>(pinned, 1);
+    GIVES(0, cudaEventRecord(event));
+    GIVES(0, cudaDeviceSynchronize());
+    GIVES(0, cudaEventQuery(event));
 }
 
 static void edit_graphs() {

@@ -1,7 +1,7 @@
-// Makes, switches and destroys contexts.
+#include "tests/sim/driver/context.h"
+
 #include "tests/sim/driver/block.h"
 #include "tests/sim/driver/device.h"
-#include "tests/sim/driver/fault.h"
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/log.h"
 #include "tests/sim/driver/trigger.h"
@@ -17,11 +17,6 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
 static struct context primaries[MAX_DEVICES];
 static int primary_users[MAX_DEVICES];
 static CUresult lost[MAX_DEVICES]; // a fault takes the device from the process for good
-static size_t limits[CU_LIMIT_MAX] = {
-    [CU_LIMIT_STACK_SIZE] = 1024,
-    [CU_LIMIT_PRINTF_FIFO_SIZE] = 8650752,
-    [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
-};
 
 static bool is_primary(CUcontext handle) {
     return (uintptr_t)handle - (uintptr_t)primaries < sizeof primaries;
@@ -178,7 +173,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
     return popped ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
-static CUresult get_device(CUdevice *device, CUcontext context) {
+CUresult context_device(CUdevice *device, CUcontext context) {
     REQUIRE(device, "device cannot be NULL");
     context = context ?: (CUcontext)context_current();
     TRY(check_handle(context));
@@ -188,12 +183,12 @@ static CUresult get_device(CUdevice *device, CUcontext context) {
 
 CUresult cuCtxGetDevice(CUdevice *device) {
     ENTER(NEEDS_INIT);
-    return get_device(device, NULL);
+    return context_device(device, NULL);
 }
 
 CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
     ENTER(NEEDS_INIT);
-    return get_device(device, context);
+    return context_device(device, context);
 }
 
 CUresult cuCtxSynchronize(void) {
@@ -206,50 +201,4 @@ CUresult cuCtxSynchronize_v2(CUcontext context) {
     if (context)
         TRY(check_handle(context));
     return streams_wait_for_all(context ? (struct context *)context : context_current());
-}
-
-CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-    ENTER(NEEDS_CONTEXT);
-    REQUIRE(limit < CU_LIMIT_MAX, "Unknown limit %d", limit);
-    limits[limit] = value;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
-    ENTER(NEEDS_CONTEXT);
-    REQUIRE(value && limit < CU_LIMIT_MAX, "pvalue is NULL or limit %d is unknown", limit);
-    TRY(fault_notice(context_current()));
-    *value = limits[limit];
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetFlags(unsigned *flags) {
-    ENTER(NEEDS_INIT);
-    REQUIRE(flags, "flags cannot be NULL");
-    TRY(check_handle((CUcontext)context_current()));
-    *flags = 0;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-    ENTER(NEEDS_CONTEXT);
-    CUdevice device;
-    REQUIRE(peer && flags == 0, "peerContext cannot be NULL, and flags must be 0");
-    TRY(get_device(&device, peer));
-    if (device == device_current())
-        return fail(CUDA_ERROR_INVALID_DEVICE, "A device is not its own peer");
-    if (context_current()->peers >> device & 1)
-        return fail(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, "Peer access is already enabled");
-    context_current()->peers |= 1U << device;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxDisablePeerAccess(CUcontext peer) {
-    ENTER(NEEDS_CONTEXT);
-    CUdevice device;
-    TRY(get_device(&device, peer));
-    if (!(context_current()->peers >> device & 1))
-        return fail(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED, "Peer access is not enabled");
-    context_current()->peers &= ~(1U << device);
-    return CUDA_SUCCESS;
 }

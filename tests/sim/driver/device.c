@@ -55,6 +55,10 @@ bool device_reads_pageable(void) {
     return switch_number("SIM_PAGEABLE_ACCESS", 0, 0, 1);
 }
 
+bool devices_are_peers(CUdevice device, CUdevice other) {
+    return device != other && !switch_number("SIM_NO_PEERS", 0, 0, 1);
+}
+
 CUresult device_check(CUdevice device) {
     if (device < 0 || device >= device_count())
         return fail(CUDA_ERROR_INVALID_DEVICE, "Device ordinal %d is not in [0, %d]", device,
@@ -145,6 +149,6 @@ CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
     REQUIRE(can, "canAccessPeer cannot be NULL");
     TRY(device_check(device));
     TRY(device_check(peer));
-    *can = device != peer;
+    *can = devices_are_peers(device, peer);
     return CUDA_SUCCESS;
 }

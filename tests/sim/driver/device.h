@@ -30,3 +30,4 @@ int device_count(void);
 CUdevice device_current(void);
 size_t device_memory(void);
 bool device_reads_pageable(void);
+bool devices_are_peers(CUdevice device, CUdevice other);

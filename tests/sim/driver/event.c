@@ -8,7 +8,7 @@
 struct CUevent_st {
     bool untimed;
     bool recorded;
-    bool busy;
+    uint64_t busy_since; // as its stream was
     double milliseconds;
     struct context *context;
     uint64_t ticket; // of a mark in the stream, or 0
@@ -56,7 +56,7 @@ BOTH_FORMS(cuEventRecord, _ptsz, (CUevent event, CUstream handle), (event, handl
     clock_gettime(CLOCK_MONOTONIC, &now);
     event->milliseconds = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
     event->recorded = true;
-    event->busy = stream->busy;
+    event->busy_since = stream->busy_since;
     event->capture = stream->capture;
     event->last_node = stream->last_node;
     event->ticket = stream->capture ? 0 : work_submit(&(struct node){.type = NODE_EMPTY}, stream);
@@ -81,31 +81,32 @@ static struct selection work_before(CUevent event) {
     return (struct selection){event->context, NULL, event->ticket ?: UINT64_MAX};
 }
 
-// Streams do not know which of their launches came before an event, so all count as seen.
-static CUresult finish(struct context *context) {
+// Returns whether the event's stream had launches that nothing had waited for.
+static bool drain(CUevent event) {
     EACH_STREAM(each) {
-        each->busy &= each->context != context;
+        if (event->busy_since && each->busy_since == event->busy_since) {
+            each->busy_since = 0;
+            return true;
+        }
     }
-    return fault_notice(context);
+    return false;
 }
 
 CUresult cuEventSynchronize(CUevent event) {
     ENTER(NEEDS_CONTEXT);
     TRY(check_wait(event));
-    event->busy = false;
+    drain(event);
     struct context *context = event->context;
     work_wait(work_before(event));
-    return finish(context);
+    return fault_notice(context);
 }
 
 CUresult cuEventQuery(CUevent event) {
     ENTER(NEEDS_CONTEXT);
     TRY(check_wait(event));
-    bool was_busy = event->busy;
-    event->busy = false;
-    if (was_busy || work_is_pending(work_before(event)))
+    if (drain(event) || work_is_pending(work_before(event)))
         return CUDA_ERROR_NOT_READY;
-    return finish(event->context);
+    return fault_notice(event->context);
 }
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {

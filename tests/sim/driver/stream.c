@@ -82,8 +82,8 @@ static bool drain(CUstream stream) {
     bool was_busy = false;
     EACH_STREAM(each) {
         if (stream_covers(stream, each)) {
-            was_busy |= each->busy;
-            each->busy = false;
+            was_busy |= each->busy_since != 0;
+            each->busy_since = 0;
         }
     }
     return was_busy;
@@ -99,7 +99,7 @@ CUresult stream_finish(CUstream stream) {
 CUresult streams_finish(struct context *context) {
     EACH_STREAM(each) {
         if (each->context == context)
-            each->busy = false;
+            each->busy_since = 0;
     }
     work_wait((struct selection){.context = context});
     return fault_notice(context);

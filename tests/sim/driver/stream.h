@@ -8,7 +8,7 @@ struct CUstream_st {
     struct context *context;
     unsigned long long id;
     bool non_blocking;
-    bool busy;
+    uint64_t busy_since;   // the ticket of its first launch that nothing has waited for, or 0
     CUgraph capture;       // the graph being captured, or NULL
     CUgraphNode last_node; // of that graph
     // A default stream is found by its special handle and, if it is per thread, by its thread.

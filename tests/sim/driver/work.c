@@ -128,7 +128,8 @@ uint64_t work_submit(const struct node *node, CUstream stream) {
         for (const struct node *each = node->child->first; each; each = each->next)
             work_submit(each, stream);
     } else if (!node->disabled) {
-        stream->busy |= node->type == NODE_KERNEL;
+        if (node->type == NODE_KERNEL && !stream->busy_since)
+            stream->busy_since = last_ticket;
         if (queue || stream->context->dumping || !run(node, stream->context))
             enqueue(node, stream);
     }
