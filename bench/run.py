@@ -23,9 +23,9 @@ def default_library() -> Path:
     return packaged if packaged.exists() else build / "libcudacheck.so"
 
 
-def run_once(command: list[str], preload: str) -> Timings:
+def run_once(command: list[str], preload: str, mode: str = "fast") -> Timings:
     """Reads the workload's "NAME microseconds" lines."""
-    environment = {**os.environ, "LD_PRELOAD": preload}
+    environment = {**os.environ, "LD_PRELOAD": preload, "CUDACHECK_MODE": mode}
     result = subprocess.run(
         command, env=environment, capture_output=True, text=True, timeout=TIME_LIMIT_S
     )
@@ -37,8 +37,8 @@ def run_once(command: list[str], preload: str) -> Timings:
     return {name: float(value) for name, value in lines if name != "loss"}
 
 
-def compare(title: str, command: list[str], library: Path, rounds: int) -> None:
-    pairs = [(run_once(command, ""), run_once(command, str(library))) for _ in range(rounds)]
+def compare(title: str, command: list[str], library: Path, rounds: int, mode: str = "fast") -> None:
+    pairs = [(run_once(command, ""), run_once(command, str(library), mode)) for _ in range(rounds)]
     print(f"\n{title:<28}{'native us':>12}{'checked us':>12}{'ratio':>8}  range of pairs")
     for name in pairs[0][0]:
         native = statistics.median(pair[0][name] for pair in pairs)
@@ -48,13 +48,25 @@ def compare(title: str, command: list[str], library: Path, rounds: int) -> None:
         print(f"  {name:<26}{native:>12.3f}{checked:>12.3f}{checked / native:>8.2f}  {spread}")
 
 
+def build(source: str, folder: str, linkage: str) -> str:
+    program = str(Path(folder, linkage))
+    flags = ["-O2", "-g", "-lineinfo", "-arch=native", "-cudart", linkage]
+    subprocess.run(["nvcc", *flags, WORKLOADS / source, "-o", program], check=True)
+    return program
+
+
 def measure_calls(library: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for linkage in "static", "shared":
-            program = str(Path(folder, linkage))
-            flags = ["-O2", "-g", "-lineinfo", "-arch=native", "-cudart", linkage]
-            subprocess.run(["nvcc", *flags, WORKLOADS / "calls.cu", "-o", program], check=True)
+            program = build("calls.cu", folder, linkage)
             compare(f"calls.cu, {linkage} cudart", [program], library, rounds)
+
+
+def measure_kernels(library: Path, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        program = build("kernels.cu", folder, "static")
+        for mode in "fast", "guard":
+            compare(f"kernels.cu, {mode}", [program], library, rounds, mode)
 
 
 def measure_training(library: Path, rounds: int) -> None:
@@ -65,7 +77,7 @@ def measure_training(library: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    benchmarks = {"calls": measure_calls, "train": measure_training}
+    benchmarks = {"calls": measure_calls, "kernels": measure_kernels, "train": measure_training}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=benchmarks, help="run one benchmark")
     parser.add_argument("--library", type=Path, default=default_library())

@@ -90,8 +90,12 @@ static Suspect *place_for(Suspects *suspects, unsigned suspicion) {
     return NULL;
 }
 
+static unsigned suspicion_of(const Work *work) {
+    return work->report ? UINT16_MAX : launch_suspicion(work);
+}
+
 static void add(Suspects *suspects, const Work *work) {
-    unsigned suspicion = work->report ? UINT16_MAX : launch_suspicion(work);
+    unsigned suspicion = suspicion_of(work);
     Suspect *known = suspect_for(suspects, work);
     suspects->launches++;
     if (known) {
@@ -132,7 +136,10 @@ static bool note_passed(const Work *work, void *suspects) {
     return true;
 }
 
+/* Outside the journal's lock, the helper can tell a null pointer from the number 0. */
 static void sort(Suspects *suspects) {
+    for (size_t i = 0; suspects->count > 1 && i < suspects->count; i++)
+        suspects->items[i].suspicion = suspicion_of(suspects->items[i].work);
     for (size_t sorted = 1; sorted < suspects->count; sorted++) {
         Suspect next = suspects->items[sorted];
         size_t place = sorted;

@@ -1,6 +1,7 @@
 #include "shim/emit/raw.h"
 
 #include "shim/api/arguments.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/base/json.h"
 #include "shim/state/stacks.h"
 
@@ -30,7 +31,8 @@ static size_t index_in(ModuleList *list, const Module *module) {
 }
 
 static const char *reason_of(const Call *call) {
-    return call && call->status != STATUS_SUCCESS ? call->reason : "";
+    bool is_told = call && call->status != STATUS_SUCCESS && !status_is_sticky(call->status);
+    return is_told ? call->reason : "";
 }
 
 /* Start with `*cursor` 0. */

@@ -1,6 +1,7 @@
 #include "shim/state/dump.h"
 
 #include "shim/api/cuda_abi.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
 #include "shim/base/descriptors.h"
 #include "shim/state/alerts.h"
@@ -15,10 +16,12 @@
 #include <unistd.h>
 
 enum {
-    MEMFD_CLOSE_ON_EXEC = 1
+    MEMFD_CLOSE_ON_EXEC = 1,
+    LATE_PATIENCE_MS = 2000
 };
 
-static _Atomic uint64_t began_at, ended_at, wall_time;
+static _Atomic uint64_t deadline, ended_at, wall_time;
+static atomic_bool has_bytes;
 static _Atomic Exception exception;
 static atomic_int whole = -1;
 
@@ -44,12 +47,13 @@ static void discard_whole(void) {
 }
 
 void dump_begin(void) {
-    if (began_at && !ended_at)
+    if (deadline && !ended_at)
         return;
     discard_whole();
     open_file();
     wall_time = clock_wall_us();
-    began_at = clock_ms();
+    has_bytes = false;
+    deadline = clock_ms() + DUMP_PATIENCE_MS;
     ended_at = 0;
     alert_raise(ALERT_FAULT);
 }
@@ -69,13 +73,14 @@ static bool append(const char *bytes, size_t size) {
 bool dump_add(const void *bytes, size_t size) {
     if (file < 0 || !append(bytes, size))
         return false;
+    has_bytes = true;
     if (written >= expected)
         expected = dump_layout_end(file);
     return written < expected;
 }
 
 void dump_end(void) {
-    if (!began_at || ended_at)
+    if (!deadline || ended_at)
         return;
     if (file >= 0 && expected && written >= expected) {
         Exception found = dump_layout_exception(file);
@@ -90,12 +95,11 @@ void dump_end(void) {
 }
 
 bool dump_has_begun(void) {
-    return began_at;
+    return deadline;
 }
 
 bool dump_is_in_progress(void) {
-    uint64_t began = began_at;
-    return began && !ended_at && clock_ms() - began < DUMP_PATIENCE_MS;
+    return !ended_at && clock_ms() < deadline;
 }
 
 void dump_await(void) {
@@ -111,8 +115,17 @@ uint64_t dump_ended_at(void) {
     return ended_at;
 }
 
+/* The driver gives a fault's status after its dump. If none has come, it went another way. */
+static void stop_hoping(void) {
+    uint64_t soon = clock_ms() + LATE_PATIENCE_MS;
+    if (!has_bytes && deadline > soon)
+        deadline = soon;
+}
+
 uint32_t dump_native_status(uint32_t status) {
-    if (!began_at || (status != STATUS_LAUNCH_FAILED && status != STATUS_ILLEGAL_INSTRUCTION))
+    if (status_is_sticky(status))
+        stop_hoping();
+    if (!deadline || (status != STATUS_LAUNCH_FAILED && status != STATUS_ILLEGAL_INSTRUCTION))
         return status;
     dump_await();
     if (status == STATUS_LAUNCH_FAILED)
@@ -127,6 +140,6 @@ int dump_take(void) {
 void dump_forget(void) {
     alert_clear(ALERT_FAULT);
     discard_whole();
-    began_at = wall_time = ended_at = 0;
+    deadline = wall_time = ended_at = 0;
     exception = EXCEPTION_OTHER;
 }

@@ -22,7 +22,7 @@ void dump_end(void);
 bool dump_has_begun(void);
 bool dump_is_in_progress(void);
 
-/* Waits for one in progress, until DUMP_PATIENCE_MS after it began. */
+/* Waits for one in progress, at most until DUMP_PATIENCE_MS after it began. */
 void dump_await(void);
 
 /* As clock_wall_us and clock_ms give them; 0 before that point. */

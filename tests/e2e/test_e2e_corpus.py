@@ -4,8 +4,9 @@ import re
 import shlex
 
 import pytest
-from e2e_build import CUDARTS, ON_GPU, ROOT
+from e2e_build import CUDARTS, ON_GPU, ROOT, needs_gpu
 from e2e_expect import program_expectation
+from e2e_run import blamed, cited, site_of
 
 CORPUS = ROOT / "tests/corpus"
 FINDINGS = {
@@ -35,6 +36,23 @@ FINDINGS = {
 HINTS = {"copy_past_end_sizeof": ["sizeof"], "launch_wrong_architecture": ["sm_80", "sm_90"]}
 OUTCOME_VARIES = {"copy_after_free_address_reused", "stream_used_after_destroy"}
 NEED_A_GPU = {"cublas_sgemm", "thrust_and_cub"}
+# The rest of corpus/kernel faults natively.
+SEEN_WITH_NO_FAULT = {
+    "freed_ptr_owner_out_of_scope",
+    "freed_ptr_same_size_realloc",
+    "write_past_end_no_guard",
+}
+NEED_A_FENCE = {
+    "fault_on_one_of_busy_streams",
+    "overrun_into_other_allocation",
+    "read_before_start_stencil",
+    "read_past_end_one_word",
+}
+NOT_FOUND = {
+    "device_global_array_overrun",
+    "shared_race_missing_syncthreads",
+    "uninit_read_counter_not_cleared",
+}
 
 
 def each_program(folder):
@@ -61,6 +79,22 @@ def test_bug_gets_one_report(build, run, source, cudart):
         assert word in checked.reports[0]["hint"]
     if source.stem not in OUTCOME_VARIES:
         assert checked.outcome == run.native(program).outcome
+
+
+@needs_gpu
+@each_program("kernel")
+def test_kernel_bug_gets_one_report(build, run, source):
+    if source.stem in NEED_A_FENCE | NOT_FOUND:
+        pytest.skip("the default mode cannot see it")
+    expected = program_expectation(source)
+    checked = run.json(build_program(build, source, "static"))
+    (report,) = checked.reports
+    story = [report, *checked.findings("note")]
+    assert expected.sites("bug") == [blamed(story[-1])]
+    places = {place for finding in story for place in (blamed(finding), *cited(finding))}
+    assert set(expected.sites("note")) <= places
+    if source.stem not in SEEN_WITH_NO_FAULT:
+        assert expected.sites("device") == [site_of(story[-1]["device"]["stack"][0])]
 
 
 @pytest.mark.parametrize("cudart", CUDARTS)

@@ -4,9 +4,10 @@ import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
-from e2e_build import CUDARTS, ON_GPU
+from e2e_build import CUDARTS, ON_GPU, PROGRAMS, needs_gpu
 from e2e_expect import case_named, program_expectation
 from e2e_run import blamed, cited, site_of
 
@@ -14,6 +15,7 @@ WHOLE = program_expectation("faults.cu")
 (STRAY,) = WHOLE.sites("stray")
 (ALLOCATED,) = WHOLE.sites("allocated")
 (HOLD,) = WHOLE.sites("hold")
+KINDS = re.findall(r"^FAULT\((\w+)", (PROGRAMS / "fault_kinds.cu").read_text(), re.M)
 DUMPS = ["auto", "off"]
 
 
@@ -146,14 +148,24 @@ def test_program_sees_the_native_fault(program, run, case):
     assert checked.outcome == run.native(program, *case).outcome
 
 
+@needs_gpu
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_fault_keeps_its_status(build, run, kind):
+    program = build.cases("fault_kinds.cu")
+    checked = run.json(program, kind)
+    assert checked.outcome[:2] == run.native(program, kind).outcome[:2]
+    assert only_report(checked)["kernel"]["name"].startswith(f"{kind}_kernel(")
+
+
 def test_status_needs_no_helper(program, run, tmp_path):
     (tmp_path / "alone").mkdir()
-    run.library = type(tmp_path)(shutil.copy(run.library, tmp_path / "alone"))
+    run.library = Path(shutil.copy(run.library, tmp_path / "alone"))
     checked = run.json(program, "on_every_thread", "assert")
     assert "device" not in only_report(checked)
     assert checked.outcome == run.native(program, "on_every_thread", "assert").outcome
 
 
+@needs_gpu
 def test_status_needs_no_room_for_the_dump(program, run):
     command = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", program, "on_every_thread", "assert"]
     checked = run.text(*command)
@@ -161,7 +173,7 @@ def test_status_needs_no_room_for_the_dump(program, run):
     assert (checked.status, checked.stdout) == run.native(*command).outcome[:2]
 
 
-@pytest.mark.parametrize("way", ["slow", "cut", "corrupt", "ignore_errors", "raw_write"])
+@pytest.mark.parametrize("way", ["cut", "corrupt", "ignores-errors", "no-stdio"])
 def test_odd_dumps_hide_nothing(program, run, way):
     checked = run.simulating(dump=way).json(program, "on_every_thread")
     only_report(checked)
@@ -223,13 +235,13 @@ def test_program_that_makes_no_more_calls(program, run, dump):
 
 
 def test_journal_is_written_before_a_slow_dump(program, run):
-    checked = run.simulating(dump="slow").json(program, "idles", '"notice"')
+    checked = run.simulating(dump_delay_ms=10000).json(program, "idles", '"notice"')
     (notice,) = checked.records
     assert "sim_load" in notice["message"] and STRAY in notice["message"]
 
 
 def test_signal_does_not_wait_for_a_slow_dump(program, run):
-    report = only_report(run.simulating(dump="slow").json(program, "ends", "sigterm"))
+    report = only_report(run.simulating(dump_delay_ms=10000).json(program, "ends", "sigterm"))
     assert blamed(report) == STRAY and "before the core dump" in report["hint"]
 
 

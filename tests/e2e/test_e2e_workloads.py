@@ -1,15 +1,17 @@
-"""PyTorch, JAX and CuPy give their native results and draw no report."""
+"""PyTorch, JAX and CuPy give their native results and draw no report, unless they fault."""
 
 import os
 import re
 
 import pytest
-from e2e_build import ROOT, needs_gpu
+from e2e_build import PROGRAMS, ROOT, needs_gpu
+from e2e_run import site_of
 
 WORKLOADS = ROOT / "bench/workloads"
 FRAMEWORK_CASES = re.findall(r"^def (\w+)", (WORKLOADS / "frameworks.py").read_text(), re.M)
 PYTHON = os.environ.get("TEST_FRAMEWORKS_PYTHON", "python3")
 ALLOCATORS = {"default": "expandable_segments:False", "expandable": "expandable_segments:True"}
+SETTINGS = [("default", "fast"), ("default", "guard"), ("expandable", "fast")]
 
 pytestmark = needs_gpu
 
@@ -34,24 +36,53 @@ def loss_of(run):
     return float(loss)
 
 
-@pytest.mark.parametrize("allocator", ALLOCATORS)
-def test_training(run_anywhere, allocator):
+@pytest.mark.parametrize(("allocator", "mode"), SETTINGS)
+def test_training(run_anywhere, allocator, mode):
     run = runner_for(run_anywhere, "torch", allocator)
     command = PYTHON, WORKLOADS / "train.py", 2
-    checked = run.json(*command, summary=1)
+    checked = run.json(*command, summary=1, mode=mode)
     assert_checked_and_silent(checked)
     # Sums on the GPU are made in no fixed order.
     assert loss_of(checked) == pytest.approx(loss_of(run.native(*command)), abs=0.005)
 
 
 @pytest.mark.parametrize(
-    ("case", "allocator"),
-    [(case, "default") for case in FRAMEWORK_CASES]
-    + [(case, "expandable") for case in FRAMEWORK_CASES if case.startswith("torch")],
+    ("case", "allocator", "mode"),
+    [
+        (case, allocator, mode)
+        for case in FRAMEWORK_CASES
+        for allocator, mode in SETTINGS
+        if allocator == "default" or case.startswith("torch")
+    ],
 )
-def test_framework(run_anywhere, case, allocator):
+def test_framework(run_anywhere, case, allocator, mode):
     module = "torchvision" if case == "torch_vision" else case.partition("_")[0]
     run = runner_for(run_anywhere, module, allocator)
-    checked = run.json(PYTHON, WORKLOADS / "frameworks.py", case, summary=1)
+    checked = run.json(PYTHON, WORKLOADS / "frameworks.py", case, summary=1, mode=mode)
     assert_checked_and_silent(checked)
     assert "ok" in checked.stdout.splitlines()
+
+
+def fault_in(run_anywhere, case):
+    run = runner_for(run_anywhere, "triton", "default")
+    checked = run.json(PYTHON, PROGRAMS / "framework_faults.py", case)
+    (report,) = checked.of_type("finding")
+    assert (report["id"], checked.status) == ("gpu-fault", 1)
+    return report, checked.stderr
+
+
+def test_bad_index(run_anywhere):
+    report, stderr = fault_in(run_anywhere, "bad_index")
+    assert "index" in report["kernel"]["name"] and "launch" in report
+    assert "index out of bounds" in report["message"]
+    assert "device-side assert triggered" in stderr
+
+
+def test_triton_out_of_bounds(run_anywhere):
+    report, stderr = fault_in(run_anywhere, "triton_out_of_bounds")
+    lines = (PROGRAMS / "framework_faults.py").read_text().splitlines()
+    (line,) = [number for number, text in enumerate(lines, 1) if "@device" in text]
+    assert report["kernel"]["symbol"] == "gather" and "launch" in report
+    assert site_of(report["device"]["stack"][0]) == f"framework_faults.py:{line}"
+    native = run_anywhere.native(PYTHON, PROGRAMS / "framework_faults.py", "triton_out_of_bounds")
+    assert re.findall("CUDA error: .*", stderr) == re.findall("CUDA error: .*", native.stderr) != []

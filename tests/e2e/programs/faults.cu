@@ -24,7 +24,7 @@ static void prepare() {
     OK(cudaMalloc(&device, SIZE)); // @allocated
     OK(cudaMallocHost(&flag, SIZE));
     memset(flag, 0, SIZE);
-    for (auto kernel : {sim_store, sim_load, sim_spin})
+    for (auto kernel : {sim_store, sim_load, sim_spin, sim_assert})
         OK(cudaFuncGetAttributes(&attributes, kernel));
     innocent<<<1, 1>>>(device);
     OK(cudaDeviceSynchronize());
@@ -124,7 +124,6 @@ CASE(work_behind) {
     cudaStream_t stream;
     prepare();
     OK(cudaStreamCreate(&stream));
-    sim_assert<<<1, 1, 0, stream>>>(device, -1);
     hold(stream);
     sim_assert<<<1, 1, 0, stream>>>(device, 5);
     sim_store<<<1, 1, 0, stream>>>(flag, 1);
@@ -161,7 +160,6 @@ CASE(on_every_thread) {
     prepare();
     OK(cudaStreamCreate(&stream));
     OK(cudaEventCreate(&event));
-    sim_assert<<<1, 1, 0, stream>>>(device, -1);
     hold(stream);
     if (case_argument && strcmp(case_argument, "assert") == 0)
         sim_assert<<<1, 1, 0, stream>>>(device, 5);
