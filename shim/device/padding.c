@@ -1,26 +1,16 @@
 #include "shim/device/padding.h"
 
-#include "shim/api/pointer_abi.h"
+#include "shim/api/driver.h"
 #include "shim/api/transfer.h"
 #include "shim/base/lock.h"
+#include "shim/base/text.h"
 #include "shim/device/padding_size.h"
+#include "shim/device/stand_in.h"
 #include "shim/device/zones.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
-
-/* Below any address that can be mapped. */
-enum {
-    UNKNOWN_ADDRESS = 512
-};
-
-static uint32_t forward_with(Call *call, Forward *forward, Role role, uint64_t value) {
-    uint64_t *word = &call->registers[call_parameter(call, role)->place];
-    uint64_t original = *word;
-    *word = value;
-    uint32_t status = forward(call);
-    *word = original;
-    return status;
-}
 
 uint32_t padding_allocate(Call *call, Forward *forward, uint32_t *padding) {
     MemoryKind kind = call->operation->memory;
@@ -64,6 +54,10 @@ static uint32_t padding_around(const Allocation *block, uint64_t address) {
     return address - block->base < block->size + padding ? padding : 0;
 }
 
+uint32_t padding_at(uint64_t address, Allocation *block) {
+    return block_near(address, block) ? padding_around(block, address) : 0;
+}
+
 /* What starts after a pinned block passes for ordinary host memory. */
 static bool side_reaches_padding(const Transfer *transfer, const Side *side) {
     Allocation block;
@@ -85,67 +79,44 @@ bool padding_is_reached(const Call *call) {
     return false;
 }
 
-static void replace(void *place, uint64_t found, uint64_t wanted) {
-    if (place && memcmp(place, &found, sizeof found) == 0)
-        memcpy(place, &wanted, sizeof wanted);
-}
-
-static bool is_named(const Call *call, const char *name) {
-    return strcmp(call->function->name, name) == 0;
-}
-
-static void replace_attribute(const Call *call, uint32_t attribute, uint64_t found,
-                              uint64_t wanted) {
-    const uint64_t *words = call->registers;
-    if (is_named(call, "cuPointerGetAttribute") && (uint32_t)words[1] == attribute)
-        replace((void *)words[0], found, wanted);
-    if (!is_named(call, "cuPointerGetAttributes"))
+static void replace_number(char *reason, uint64_t found, uint64_t wanted) {
+    Phrase digits = phrase("%" PRIu64, found);
+    char *place = strstr(reason, digits.text);
+    if (!place)
         return;
-    for (uint32_t i = 0; i < (uint32_t)words[0]; i++)
-        if (((const uint32_t *)words[1])[i] == attribute)
-            replace(((void **)words[2])[i], found, wanted);
+    Phrase rest = phrase("%" PRIu64 "%s", wanted, place + strlen(digits.text));
+    snprintf(place, REASON_SIZE - (size_t)(place - reason), "%s", rest.text);
 }
 
-/* An importer takes the size from the handle, whose layout is not public. A word is taken for the
- * size only if no other is like it, and it cannot be that of the granules around the block. */
-static void unpad_handle(char *handle, uint64_t padded, uint64_t size) {
-    char *place = NULL;
-    size_t matches = 0;
-    for (size_t i = 0; i < IPC_HANDLE_WORDS; i++)
-        if (memcmp(handle + i * sizeof padded, &padded, sizeof padded) == 0) {
-            place = handle + i * sizeof padded;
-            matches++;
-        }
-    if (matches == 1 && padded % PACKING_GRANULE)
-        replace(place, padded, size);
+/* Moved on by the padding, the side overruns the driver's block by as much as it does the
+ * program's. Returns 0 when that cannot be relied on. */
+static uint32_t shift_for(const Call *call, const Transfer *transfer, const Side *side,
+                          Allocation *block) {
+    uint64_t base;
+    uint64_t size;
+    if (!side_reaches_padding(transfer, side) || !allocation_containing(side->address, block))
+        return 0;
+    uint32_t padding = padding_around(block, side->address);
+    bool is_sure = padding % call->operation->element_size == 0 &&
+                   driver_address_range(block->base, &base, &size) && base == block->base &&
+                   size == block->size + padding;
+    return is_sure ? padding : 0;
 }
 
-static void unpad_answer(const Call *call, uint64_t padded, uint64_t size) {
-    if (is_named(call, "cuMemGetAddressRange_v2"))
-        replace((void *)call->registers[1], padded, size);
-    else if (is_named(call, "cuIpcGetMemHandle"))
-        unpad_handle((char *)call->registers[0], padded, size);
-    else
-        replace_attribute(call, ATTRIBUTE_RANGE_SIZE, padded, size);
-}
-
-static uint32_t query_unknown(Call *call, Forward *forward, uint64_t address) {
-    uint32_t status = forward_with(call, forward, ROLE_POINTER, UNKNOWN_ADDRESS);
-    if (status == STATUS_SUCCESS) {
-        replace_attribute(call, ATTRIBUTE_DEVICE_POINTER, UNKNOWN_ADDRESS, address);
-        replace_attribute(call, ATTRIBUTE_HOST_POINTER, UNKNOWN_ADDRESS, address);
+bool padding_ask_for_refusal(Call *call, Forward *forward, uint32_t *status) {
+    OperationKind kind = call->operation->kind;
+    Transfer transfer;
+    if ((kind != OP_COPY && kind != OP_MEMSET) || !transfer_read(call, 0, &transfer))
+        return false;
+    for (const Side *side = transfer.sides; side < transfer.sides + 2; side++) {
+        Allocation block;
+        uint32_t shift = shift_for(call, &transfer, side, &block);
+        if (!shift)
+            continue;
+        Role role = side->is_destination ? ROLE_DST : ROLE_SRC;
+        *status = forward_with(call, forward, role, side->address + shift);
+        replace_number(call->reason, block.size + shift, block.size);
+        return true;
     }
-    return status;
-}
-
-uint32_t padding_query(Call *call, Forward *forward) {
-    uint64_t address = call_get(call, ROLE_POINTER);
-    Allocation block;
-    uint32_t padding = block_near(address, &block) ? padding_around(&block, address) : 0;
-    if (padding && address - block.base >= block.size)
-        return query_unknown(call, forward, address);
-    uint32_t status = forward(call);
-    if (padding && status == STATUS_SUCCESS)
-        unpad_answer(call, block.size + padding, block.size);
-    return status;
+    return false;
 }

@@ -7,6 +7,7 @@
 #include "shim/device/guard.h"
 #include "shim/device/own_waits.h"
 #include "shim/device/padding.h"
+#include "shim/device/padding_queries.h"
 #include "shim/device/quarantine.h"
 #include "shim/device/redzones.h"
 #include "shim/state/allocations.h"
@@ -45,6 +46,12 @@ static uint32_t refusal(void) {
     return status_is_sticky(status) ? status : STATUS_INVALID_VALUE;
 }
 
+/* A quick way out for the most frequent calls. */
+static bool may_transfer(OperationKind kind) {
+    return kind != OP_LAUNCH && kind != OP_ALLOCATE && kind != OP_FREE && kind != OP_RECORD_EVENT &&
+           kind != OP_WAIT_CONTEXT && kind != OP_WAIT_STREAM;
+}
+
 /* Asking again after memory has been freed is harmless for these. */
 static bool can_be_retried(OperationKind kind) {
     return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH ||
@@ -56,9 +63,11 @@ static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *paddin
     bool pads = settings()->redzones;
     if (pads && !redzones_before(call))
         return STATUS_SUCCESS;
-    if ((call->finding && uses_held_block(call)) || (pads && padding_is_reached(call)))
+    if (call->finding && uses_held_block(call))
         return refusal();
     uint32_t status;
+    if (pads && may_transfer(kind) && padding_is_reached(call))
+        return padding_ask_for_refusal(call, forward, &status) ? status : refusal();
     if (settings()->mode == MODE_GUARD && guard_perform(call, forward, &status))
         return status;
     if (kind == OP_FREE && quarantine_take(call))

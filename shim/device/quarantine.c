@@ -41,6 +41,9 @@ static Queue *queue_of(uint64_t context) {
 static bool spans_too_many_granules(const Queue *queue, uint64_t base) {
     uint64_t granules[GRANULE_LIMIT] = {base >> GRANULE_BITS};
     size_t count = 1;
+    const Held *newest = &queue->blocks[(queue->first + queue->count - 1) % BLOCK_LIMIT];
+    if (queue->count && newest->base >> GRANULE_BITS == granules[0])
+        return false;
     for (size_t i = 0; i < queue->count; i++) {
         uint64_t granule = queue->blocks[(queue->first + i) % BLOCK_LIMIT].base >> GRANULE_BITS;
         size_t known = 0;
@@ -84,6 +87,16 @@ static bool add_or_evict(uint64_t context, const Held *block, Held *evicted) {
     return evicts;
 }
 
+static bool evict_for(uint64_t context, const Held *block, Held *evicted) {
+    lock_take(LOCK_QUARANTINE);
+    Queue *queue = queue_of(context);
+    bool evicts = queue && queue->count && !has_room(queue, block);
+    if (evicts)
+        *evicted = pop(queue);
+    lock_drop(LOCK_QUARANTINE);
+    return evicts;
+}
+
 static bool release(Allocation *block) {
     if (block->fate != FATE_QUARANTINED || !allocation_change_fate(block, FATE_FREED, block->ended))
         return false;
@@ -111,13 +124,16 @@ bool quarantine_take(const Call *call) {
         !allocation_containing(call_get(call, ROLE_POINTER), &block) || !may_hold(call, &block) ||
         !own_wait_begin())
         return false;
-    /* When the wait fails, the real free gives the program its own error. */
-    bool taken = driver_synchronize() == STATUS_SUCCESS &&
+    Held held = {block.base, block.size, block.serial};
+    Held evicted;
+    /* The real free of an older block is a wait too. When the wait fails, the real free of this one
+     * gives the program its own error. */
+    bool waited = evict_for(block.context, &held, &evicted) && release_held(&evicted);
+    bool taken = (waited || driver_synchronize() == STATUS_SUCCESS) &&
                  allocation_change_fate(&block, FATE_QUARANTINED, block.ended);
     if (taken)
         redzones_watch_freed(&block);
-    Held held = {block.base, block.size, block.serial};
-    for (Held evicted; taken && add_or_evict(block.context, &held, &evicted);)
+    while (taken && add_or_evict(block.context, &held, &evicted))
         release_held(&evicted);
     own_wait_end();
     return taken;

@@ -48,7 +48,10 @@ Area *area_of(uint64_t context) {
 
 static Area *area_for(const Allocation *block) {
     Area *area = area_of(block->context);
-    if (!area && (area = heap_allocate(sizeof *area))) {
+    if (area)
+        return area;
+    area = heap_allocate(sizeof *area);
+    if (area) {
         *area = (Area){.next = areas, .lane.context = block->context, .device = block->device};
         areas = area;
     }

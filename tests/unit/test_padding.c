@@ -1,5 +1,6 @@
 #include "shim/api/copy_abi.h"
 #include "shim/device/padding.h"
+#include "shim/device/padding_queries.h"
 #include "shim/device/padding_size.h"
 #include "shim/device/zones.h"
 #include "tests/unit/calls.h"
