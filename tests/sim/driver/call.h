@@ -15,12 +15,12 @@ enum needs {
 
 struct context {
     bool active;
+    bool dumping; // a thread of the driver's is printing an assert or writing a dump
     CUdevice device;
     unsigned peers;  // a bit for each device whose memory it may use
     CUresult doomed; // the fault as the GPU met it, which a dump hides for a while
     CUresult fault;  // of a kernel; it becomes sticky when a wait notices it
     CUresult sticky;
-    bool dumping;
     struct dump_settings dumps;
 };
 

@@ -87,8 +87,9 @@ static void take_string(struct assertion *assertion, const char *cubin, const El
 struct assertion code_assertion(const struct kernel *kernel) {
     struct assertion assertion = {"?", "?", "?", 0};
     const char *cubin = kernel->module->image.cubin;
-    const struct instruction *each = code_of(kernel).first;
-    for (size_t left = code_played_offset(kernel) / sizeof *each; left > 0; left--, each++) {
+    struct code code = code_of(kernel);
+    for (const struct instruction *each = code.first;
+         each != code.end && !plays(ROLE_ASSERT, each->opcode & OPERATION_MASK); each++) {
         const Elf64_Sym *symbol = symbol_loaded_by(cubin, each);
         if (symbol)
             take_string(&assertion, cubin, symbol);
