@@ -105,6 +105,10 @@ static const Operation OPERATIONS[] = {
     DOES("cuMemcpy3DPeer cuMemcpy3DPeerAsync cudaMemcpy3DPeer cudaMemcpy3DPeerAsync", COPY_3D_PEER,
          PARAMS),
     DOES("cuGraphAddMemcpyNode", COPY_3D, _, _, _, _, PARAMS),
+    DOES("cuGraphMemcpyNodeSetParams", COPY_3D, _, PARAMS),
+    DOES("cuGraphExecMemcpyNodeSetParams", COPY_3D, _, _, PARAMS),
+    DOES("cuMemcpy3DBatchAsync cuMemcpy3DBatchAsync_v2", COPY_BATCH, ROLE_COUNT, PARAMS),
+    DOES("cuMemcpy3DWithAttributesAsync", COPY_BATCH, PARAMS),
 
     SETS("cuMemsetD8_v2 cuMemsetD8Async cudaMemset cudaMemsetAsync", 1, DST, _, SIZE),
     SETS("cuMemsetD16_v2 cuMemsetD16Async", 2, DST, _, SIZE),
@@ -115,6 +119,8 @@ static const Operation OPERATIONS[] = {
     SETS("cuMemsetD2D32_v2 cuMemsetD2D32Async", 4, DST, DST_PITCH, _, SIZE, HEIGHT),
     DOES("cudaMemset3D cudaMemset3DAsync", MEMSET_3D, DST, _, ROLE_EXTENT),
     DOES("cuGraphAddMemsetNode", MEMSET_NODE, _, _, _, _, PARAMS),
+    DOES("cuGraphMemsetNodeSetParams", MEMSET_NODE, _, PARAMS),
+    DOES("cuGraphExecMemsetNodeSetParams", MEMSET_NODE, _, _, PARAMS),
 
     DOES("cuStreamCreate cuStreamCreateWithPriority", CREATE_STREAM, OUT, ROLE_FLAGS),
     DOES("cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority", CREATE_STREAM,

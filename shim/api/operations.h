@@ -128,11 +128,11 @@ enum {
 typedef struct {
     const char *names; /* each followed by a space; without _ptsz and _ptds */
     OperationKind kind;
-    uint8_t roles[ROLE_LIMIT]; /* by position */
-    MemoryKind memory;         /* what it allocates, or the kind that it is meant to free */
+    MemoryKind memory; /* what it allocates, or the kind that it is meant to free */
     Claim destination, source;
     GraphEdit edit;
     uint8_t element_size;
+    uint8_t roles[ROLE_LIMIT]; /* by position */
 } Operation;
 
 /* Never NULL: most functions are OP_OTHER. */

@@ -71,6 +71,18 @@ static bool may_be_reported(const KernelTypes *types, const ArgumentWord *word) 
     return type_class != CLASS_SCALAR && types->author != AUTHOR_LAMBDA;
 }
 
+/* A node cannot hold the end of a buffer that is younger than itself. */
+static Target target_for(const Work *work, uint64_t value, Allocation *block) {
+    Target target = pointer_target(value, block);
+    Allocation ended;
+    if (target != TARGET_BESIDE || !work->is_node || block->serial <= work->newest_block ||
+        block->kind == MEMORY_VMM || !allocation_containing(value, &ended) ||
+        ended.fate == FATE_LIVE || ended.serial > work->newest_block)
+        return target;
+    *block = ended;
+    return TARGET_ENDED;
+}
+
 static Finding *check_word(const Subject *subject, const ArgumentWord *word) {
     const KernelTypes *types = subject->work->signature->notes->types;
     if (pointer_is_cleared(word->value, subject->context) || !may_be_reported(types, word))
@@ -78,7 +90,7 @@ static Finding *check_word(const Subject *subject, const ArgumentWord *word) {
     bool may_be_pointer =
         word->is_whole && (!types || parameter_class(types, word->index) == CLASS_POINTER);
     Allocation block;
-    switch (pointer_target(word->value, &block)) {
+    switch (target_for(subject->work, word->value, &block)) {
     case TARGET_LIVE:
         if (!may_be_pointer && subject->context)
             return NULL;
@@ -106,7 +118,7 @@ static Finding *graver(Finding *first, Finding *second) {
 static bool is_exempt(const Work *work) {
     const KernelNotes *notes = work->signature->notes;
     const KernelTypes *types = notes->types;
-    return !work->kernel[0] || notes->caller == CALLER_LIBRARY ||
+    return !work->kernel[0] || notes->caller != CALLER_PROGRAM ||
            (types && types->author == AUTHOR_LIBRARY);
 }
 

@@ -2,98 +2,20 @@
 
 #include "shim/base/lock.h"
 #include "shim/base/modules.h"
-#include "shim/base/peek.h"
 #include "shim/checks/bad_arguments.h"
 #include "shim/checks/cite.h"
+#include "shim/checks/clues.h"
 #include "shim/checks/null_pointer.h"
-#include "shim/checks/parameter_types.h"
-#include "shim/state/payloads.h"
-#include "shim/state/pointers.h"
 
 #include <inttypes.h>
 
 enum {
-    DETAIL_LIMIT = 12,
+    DETAIL_LIMIT = 8,
+    HOST_WORD_LIMIT = 3,
     SYMBOL_LIMIT = 2,
     PREPARED_LIMIT = 32,
     CITATIONS_LEFT_TO_CALLER = 8
 };
-
-/* From the least telling to the most. */
-typedef enum {
-    SIGN_NONE,
-    SIGN_BUFFER,
-    SIGN_NULL,
-    SIGN_WILD,
-    SIGN_CARRIES_HOST,
-    SIGN_HOST,
-    SIGN_ENDED,
-    SIGN_COUNT
-} Sign;
-
-typedef struct {
-    Sign sign;
-    Allocation block;
-    CarriedWord carried;
-    size_t carried_count;
-} Clue;
-
-static bool is_host_pointer(uint64_t word) {
-    Allocation block;
-    Target target = pointer_target(word, &block);
-    return (target == TARGET_UNKNOWN || (target == TARGET_ENDED && block.fate >= FATE_FREED)) &&
-           host_can_read(word);
-}
-
-static void find_carried(Clue *clue) {
-    Payload payload;
-    if (!payload_of(&clue->block, &payload))
-        return;
-    for (size_t i = 0; i < payload.count; i++)
-        if (is_host_pointer(payload.words[i].value) && !clue->carried_count++)
-            clue->carried = payload.words[i];
-    if (clue->carried_count)
-        clue->sign = SIGN_CARRIES_HOST;
-}
-
-/* A block that is newer than the launch says nothing of what the kernel was given. */
-static bool find_block(const Work *work, uint64_t value, Clue *clue) {
-    Target target = pointer_target(value, &clue->block);
-    Allocation ended;
-    if (target == TARGET_BESIDE && allocation_containing(value, &ended) && ended.base == value &&
-        ended.serial <= work->newest_block) {
-        clue->block = ended;
-        target = TARGET_ENDED;
-    }
-    if (target == TARGET_UNKNOWN || (target == TARGET_ENDED && is_host_pointer(value)))
-        return false;
-    bool is_due = clue->block.kind == MEMORY_GRAPH ||
-                  (clue->block.kind == MEMORY_POOL && clue->block.ended_at > work->epoch);
-    clue->sign = target == TARGET_ENDED && !is_due ? SIGN_ENDED : SIGN_BUFFER;
-    if (clue->sign == SIGN_BUFFER)
-        find_carried(clue);
-    return true;
-}
-
-static Clue examine(const Work *work, const KernelTypes *types, const ArgumentWord *word) {
-    TypeClass type_class = parameter_class(types, word->index);
-    bool is_pointer = type_class == CLASS_POINTER;
-    Clue clue = {SIGN_NONE};
-    if (!word_may_be_address(word->value)) {
-        if (is_pointer)
-            clue.sign = address_is_null(word->value) ? SIGN_NULL : SIGN_WILD;
-    } else if (!find_block(work, word->value, &clue) && type_class != CLASS_SCALAR) {
-        if ((is_pointer || word_looks_like_host_address(word->value)) && host_can_read(word->value))
-            clue.sign = SIGN_HOST;
-        else if (is_pointer)
-            clue.sign = SIGN_WILD;
-    }
-    return clue;
-}
-
-static bool is_a_librarys(const Work *work, const KernelTypes *types) {
-    return types->author == AUTHOR_LIBRARY || work->signature->notes->caller == CALLER_LIBRARY;
-}
 
 typedef struct {
     const Signature *signatures[PREPARED_LIMIT];
@@ -135,9 +57,9 @@ unsigned launch_suspicion(const Work *work) {
     const KernelTypes *types = types_of(work->signature);
     unsigned most = 0;
     for (ArgumentWord word = {0}; work_next_word(work, &word);) {
-        Sign sign = examine(work, types, &word).sign;
+        Sign sign = clue_in(work, types, &word).sign;
         unsigned weight = WEIGHTS[sign] + (word.is_whole && sign >= SIGN_HOST);
-        if (is_a_librarys(work, types) && sign != SIGN_ENDED)
+        if (kernel_is_a_librarys(work, types) && sign != SIGN_ENDED)
             weight = 0;
         most = weight > most ? weight : most;
     }
@@ -214,7 +136,7 @@ static void describe_symbols(Finding *finding, const Work *work) {
     for (int count = 0; count < SYMBOL_LIMIT && payload_of_next_symbol(&cursor, &payload);) {
         Clue clue = {SIGN_NONE};
         if (allocation_live_at(payload.base, &clue.block))
-            find_carried(&clue);
+            clue_find_carried(&clue);
         if (clue.sign == SIGN_CARRIES_HOST) {
             describe_carried(finding, work, allocation_words(&clue.block).text, &clue);
             count++;
@@ -239,25 +161,46 @@ static void describe_zeros(Finding *finding, const Work *work, const KernelTypes
                        counted(count - 1, "other word").text);
 }
 
-/* Those that look wrong come first, so that a long list cannot crowd them out. */
+typedef enum {
+    GROUP_WRONG,
+    GROUP_BUFFERS,
+    GROUP_HOST_WORDS /* of a struct, whose unused members may hold anything */
+} Group;
+
+static Group group_of(const Clue *clue, const ArgumentWord *word) {
+    if (clue->sign == SIGN_HOST && !word->is_whole)
+        return GROUP_HOST_WORDS;
+    return clue->sign == SIGN_BUFFER ? GROUP_BUFFERS : GROUP_WRONG;
+}
+
+/* Returns how many were left out. */
+static size_t describe_group(Finding *finding, const Work *work, Group group, size_t limit) {
+    const KernelTypes *types = types_of(work->signature);
+    size_t count = 0;
+    for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+        Clue clue = clue_in(work, types, &word);
+        if (clue.sign != SIGN_NONE && group_of(&clue, &word) == group && count++ < limit)
+            describe(finding, work, argument_words(types, &word).text, word.value, &clue);
+    }
+    return count > limit ? count - limit : 0;
+}
+
 void describe_arguments(Finding *finding, const Work *work) {
     if (!work->signature)
         return;
     const KernelTypes *types = types_of(work->signature);
+    bool is_librarys = kernel_is_a_librarys(work, types);
     if (!lock_held_here())
         modules_refresh();
-    size_t count = 0;
-    for (int looks_right = 0; looks_right < 2; looks_right++) {
-        for (ArgumentWord word = {0}; work_next_word(work, &word);) {
-            Clue clue = examine(work, types, &word);
-            if (clue.sign != SIGN_NONE && (clue.sign == SIGN_BUFFER) == looks_right &&
-                count++ < DETAIL_LIMIT)
-                describe(finding, work, argument_words(types, &word).text, word.value, &clue);
-        }
-    }
-    if (count > DETAIL_LIMIT)
-        finding_detail(finding, "and %s", counted(count - DETAIL_LIMIT, "more pointer").text);
-    if (is_a_librarys(work, types))
+    size_t left_out = describe_group(finding, work, GROUP_WRONG, DETAIL_LIMIT);
+    left_out += describe_group(finding, work, GROUP_BUFFERS, DETAIL_LIMIT);
+    if (left_out)
+        finding_detail(finding, "and %s", counted(left_out, "more pointer").text);
+    left_out = describe_group(finding, work, GROUP_HOST_WORDS, is_librarys ? 0 : HOST_WORD_LIMIT);
+    if (left_out)
+        finding_detail(finding, "host addresses, which may be unused, are in %s of the arguments",
+                       counted(left_out, is_librarys ? "word" : "more word").text);
+    if (is_librarys)
         return;
     describe_zeros(finding, work, types);
     describe_symbols(finding, work);

@@ -26,10 +26,8 @@ static ParameterType type_in(const char *line) {
     if (!tab++)
         return (ParameterType){CLASS_UNKNOWN};
     TypeClass other = starts_with(line, "scalar") ? CLASS_SCALAR : CLASS_STRUCT;
-    Phrase name =
-        phrase("%.*s%s", TYPE_NAME_LIMIT, tab, strlen(tab) > TYPE_NAME_LIMIT ? "..." : "");
     return (ParameterType){starts_with(line, "pointer") ? CLASS_POINTER : other,
-                           name_keep(name.text, sizeof name.text)};
+                           strlen(tab) <= TYPE_NAME_LIMIT ? name_keep(tab, TYPE_NAME_LIMIT) : NULL};
 }
 
 /* Types that do not fit the layout are another kernel's, or were misread. */

@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     TypeClass type_class;
-    const char *name; /* lasting; NULL when the class is unknown */
+    const char *name; /* lasting; NULL when it is unknown, or too long to be of help */
 } ParameterType;
 
 typedef struct KernelTypes {

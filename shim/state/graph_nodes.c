@@ -43,8 +43,9 @@ static void read_kernel(uint64_t handle, uint64_t top_node, NodeList *list) {
     if (DRIVER_CALL(cuGraphKernelNodeGetParams_v2, handle, (uint64_t)&node) != STATUS_SUCCESS &&
         DRIVER_CALL(cuGraphKernelNodeGetParams, handle, (uint64_t)&node) != STATUS_SUCCESS)
         node = (KernelNode){0};
-    Work *work = launch_read_node(&node);
-    if (!work || !make_room(list) || !(work = work_copy(work)))
+    const Work *read = launch_read_node(&node);
+    Work *work = read && make_room(list) ? work_copy(read) : NULL;
+    if (!work)
         return;
     work->may_change = device_may_update(handle);
     list->nodes[list->count++] = (Node){handle, top_node, work};

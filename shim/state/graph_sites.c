@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t context;
+    uint64_t context, newest_block;
     StackId stack;
 } Site;
 
@@ -55,7 +55,7 @@ static const Site *find(uint64_t key) {
 
 static void add(uint64_t node, const Work *work) {
     uint64_t content = content_of(work);
-    Site site = {work->context, work->stack};
+    Site site = {work->context, work->newest_block, work->stack};
     lock_take(LOCK_GRAPHS);
     put(content, site);
     put(key_of(content, node ? node : next_turn(&captured_turns, content)), site);
@@ -85,6 +85,7 @@ void sites_assign(NodeList *list) {
             continue;
         node->work->stack = site->stack;
         node->work->context = site->context;
+        node->work->newest_block = site->newest_block;
         put(key_of(content, node->handle), *site);
     }
     lock_drop(LOCK_GRAPHS);

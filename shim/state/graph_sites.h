@@ -10,11 +10,11 @@ enum {
     SITE_LIMIT = 65536
 };
 
-/* These take the work's stack and context. */
+/* These take the work's stack, context and newest block. */
 void sites_add_captured(const Work *work);
 void sites_add_node(uint64_t node, const Work *work);
 
-/* Gives each node its stack and context, and ties them to it. */
+/* Gives each node those, and ties them to it. */
 void sites_assign(NodeList *list);
 
 /* When no capture is left in progress. */

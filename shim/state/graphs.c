@@ -125,10 +125,12 @@ void graphs_destroy(uint64_t executable) {
 }
 
 static WorkList *share_kernels(Graph *graph) {
-    if (!graph->kernels && (graph->kernels = work_list_new(graph->nodes.count)))
-        for (size_t i = 0; i < graph->nodes.count; i++)
+    if (!graph->kernels) {
+        graph->kernels = work_list_new(graph->nodes.count);
+        for (size_t i = 0; graph->kernels && i < graph->nodes.count; i++)
             if (!graph->nodes.nodes[i].is_disabled)
                 work_list_add(graph->kernels, graph->nodes.nodes[i].work);
+    }
     return graph->kernels ? work_list_share(graph->kernels) : NULL;
 }
 

@@ -40,7 +40,10 @@ static Queue *open_queue(uint64_t key, const Work *work) {
     }
     lock_take(LOCK_JOURNAL);
     Queue *queue = queue_find(key);
-    if (!queue && (queue = queue_open(key))) {
+    if (queue)
+        return queue;
+    queue = queue_open(key);
+    if (queue) {
         queue->context = stream.context;
         queue->device = stream.device;
         queue->is_blocking = stream.is_blocking;
@@ -112,6 +115,7 @@ void journal_close_stream(uint64_t stream) {
     Queue *queue = queue_find(stream);
     if (queue)
         queue_close(queue);
+    queues_tidy();
     lock_drop(LOCK_JOURNAL);
 }
 

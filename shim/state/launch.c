@@ -1,5 +1,6 @@
 #include "shim/state/launch.h"
 
+#include "shim/state/allocations.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/stacks.h"
 
@@ -107,6 +108,7 @@ Work *launch_read_node(const KernelNode *node) {
     scratch->call = NULL;
     *work = (Work){.kernel = signature->name,
                    .is_node = true,
+                   .newest_block = allocations_last_serial(),
                    .signature = signature,
                    .arguments = scratch->arguments};
     memcpy(work->grid, node->grid, sizeof work->grid);

@@ -13,7 +13,7 @@
 enum {
     SCAN_LEAST = 512,
     SCAN_MOST = 16384,
-    SCAN_SHARE = 32,
+    SCAN_SHARE = 64,
     LOOKUP_LIMIT = 16
 };
 
@@ -22,6 +22,11 @@ static atomic_bool any;
 
 /* CUDA accepts device memory as a host source, and reading that would crash. */
 static bool is_cheap_to_read(uint64_t address) {
+    static _Thread_local uint64_t last_pageable, last_serial;
+    if (address == last_pageable && last_serial == allocations_last_serial())
+        return true;
+    last_serial = allocations_last_serial();
+    last_pageable = 0;
     Allocation block;
     if (allocation_containing(address, &block) && block.fate < FATE_FREED)
         return (block.kind == MEMORY_PINNED || block.kind == MEMORY_REGISTERED) &&
@@ -29,9 +34,11 @@ static bool is_cheap_to_read(uint64_t address) {
     uint32_t attribute = POINTER_MEMORY_TYPE;
     uint32_t type = 0;
     void *answer = &type;
-    return DRIVER_CALL(cuPointerGetAttributes, 1, (uint64_t)&attribute, (uint64_t)&answer,
-                       address) == STATUS_SUCCESS &&
-           !type;
+    uint32_t status =
+        DRIVER_CALL(cuPointerGetAttributes, 1, (uint64_t)&attribute, (uint64_t)&answer, address);
+    if (status == STATUS_SUCCESS && !type)
+        last_pageable = address;
+    return last_pageable;
 }
 
 /* Offsets are from the start of the copy. */
@@ -41,10 +48,11 @@ static void scan(Payload *found, uint64_t source, uint64_t size) {
     limit = limit < size ? limit : size;
     Allocation block = {0};
     size_t lookups = 0;
+    uint64_t low_size = low_host_memory_size();
     for (uint64_t at = 0; at + sizeof(uint64_t) <= limit; at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, (const void *)(source + at), sizeof word);
-        if (!word_looks_like_host_address(word) || word - block.base <= block.size)
+        if (!word_looks_like_host_address(word, low_size) || word - block.base <= block.size)
             continue;
         if (!allocation_containing(word, &block)) {
             block = (Allocation){0};

@@ -6,7 +6,6 @@
 
 enum {
     BIAS_LIMIT = 256,
-    FIXED_PROGRAM_START = 0x400000,
     CACHE_BITS = 9
 };
 
@@ -17,14 +16,9 @@ typedef struct {
 static const PerThread CACHE = {.size = sizeof(Cleared) << CACHE_BITS};
 static _Thread_local void *own_cache;
 
-bool word_looks_like_host_address(uint64_t word) {
-    if (word >> 32)
-        return word >> 46 == 1;
-    if (word < FIXED_PROGRAM_START)
-        return false;
-    /* A program that is not position-independent keeps its globals and its heap down here. */
+uint64_t low_host_memory_size(void) {
     uint64_t heap_end = (uint64_t)sbrk(0);
-    return !(heap_end >> 32) && word < heap_end;
+    return heap_end >> 32 || heap_end < FIXED_PROGRAM_START ? 0 : heap_end - FIXED_PROGRAM_START;
 }
 
 Target pointer_target(uint64_t word, Allocation *block) {

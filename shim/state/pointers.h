@@ -16,8 +16,16 @@ static inline bool word_may_be_address(uint64_t word) {
     return word >= 1 << 16 && !(word >> 56);
 }
 
+/* A program that is not position-independent has its globals and its heap from here on. */
+enum {
+    FIXED_PROGRAM_START = 0x400000
+};
+uint64_t low_host_memory_size(void);
+
 /* A stricter test, for words of no known type: where Linux puts heaps, stacks and programs. */
-bool word_looks_like_host_address(uint64_t word);
+static inline bool word_looks_like_host_address(uint64_t word, uint64_t low_size) {
+    return word >> 46 == 1 || word - FIXED_PROGRAM_START < low_size;
+}
 
 /* `block` is set unless the target is unknown. */
 Target pointer_target(uint64_t word, Allocation *block);

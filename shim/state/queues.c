@@ -6,9 +6,14 @@
 #include <stdatomic.h>
 #include <string.h>
 
+enum {
+    CACHE_LINE = 64,
+    PREFETCHED = 256
+};
+
 static Map by_key = MAP_OF(Queue *);
 static Queue *all, *busy;
-static size_t total_bytes;
+static size_t total_bytes, closed_count;
 static atomic_size_t unfinished_count; /* the lost ones included */
 
 Queue *queue_find(uint64_t key) {
@@ -30,6 +35,7 @@ Queue *queue_open(uint64_t key) {
 
 void queue_close(Queue *queue) {
     map_remove(&by_key, queue->key);
+    closed_count += queue->key != 0;
     queue->key = 0;
 }
 
@@ -90,6 +96,9 @@ static JournalEntry *take_oldest(Queue *queue) {
             queue->lost_clock = entry->accepted;
     }
     unlink_entry(queue, previous, entry);
+    /* The next launch reuses that one, which has long since left the cache. */
+    for (size_t at = 0; entry->next && at < entry->capacity && at < PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const char *)entry->next + at, 1);
     return entry;
 }
 
@@ -187,16 +196,15 @@ static void drop_empty_queues(void) {
         }
         *link = queue->next;
         total_bytes -= sizeof *queue;
+        closed_count--;
         heap_release(queue, sizeof *queue);
     }
 }
 
 /* Finished work goes first, and then the old end of the longest queues. A quarter is freed at once,
  * so that the walk is rare. */
-void queues_tidy(void) {
+static void trim(void) {
     static const size_t goal = (size_t)JOURNAL_BYTE_LIMIT / 4 * 3;
-    if (total_bytes <= JOURNAL_BYTE_LIMIT)
-        return;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t kept = JOURNAL_STREAM_LIMIT; kept && total_bytes > goal;) {
             kept /= 2;
@@ -207,12 +215,30 @@ void queues_tidy(void) {
                         release(take_oldest(queue));
         }
     }
+}
+
+/* The list has the newest first. Idle ones do not crowd out those with unfinished work. */
+static void drop_closed_queues(void) {
+    size_t busy_ones = 0;
+    size_t others = 0;
+    for (Queue *queue = all; queue; queue = queue->next)
+        if (!queue->key && (queue->unfinished ? ++busy_ones : ++others) > JOURNAL_CLOSED_LIMIT)
+            queue_clear(queue);
+}
+
+void queues_tidy(void) {
+    if (closed_count > (size_t)4 * JOURNAL_CLOSED_LIMIT)
+        drop_closed_queues();
+    else if (total_bytes > JOURNAL_BYTE_LIMIT)
+        trim();
+    else
+        return;
     drop_empty_queues();
 }
 
 void queues_abandon(void) {
     by_key = (Map)MAP_OF(Queue *);
     all = busy = NULL;
-    total_bytes = 0;
+    total_bytes = closed_count = 0;
     unfinished_count = 0;
 }

@@ -84,7 +84,7 @@ static bool is_device_memory(const Side *side) {
 /* Of the copies without a stream, only one from the device to the host is sure to wait. */
 static void begin_transfer(Call *call) {
     Transfer transfer;
-    if (strstr(call->function->name, "Graph") || !transfer_read(call, 0, &transfer))
+    if (!call_moves_data(call) || !transfer_read(call, 0, &transfer))
         return;
     const Side *to = &transfer.sides[0];
     const Side *from = &transfer.sides[1];

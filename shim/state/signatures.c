@@ -25,24 +25,34 @@ static KernelNotes no_notes;
 static const Signature UNKNOWN = {.name = "", .notes = &no_notes};
 static Map by_hash = MAP_OF(Signature *);
 
+/* `count` is -1 when the layout is not known. */
+static Signature *make_signature(const char *name, const Parameter *parameters, int count) {
+    size_t known = count > 0 ? (size_t)count : 0;
+    KernelNotes *notes = heap_allocate(sizeof *notes + (known + 1) * sizeof *notes->doubts);
+    Signature *signature =
+        notes ? heap_allocate(sizeof *signature + known * sizeof *parameters) : NULL;
+    if (!signature)
+        return NULL;
+    *signature =
+        (Signature){.name = name, .has_layout = count >= 0, .count = known, .notes = notes};
+    for (size_t i = 0; i < known; i++) {
+        size_t end = (size_t)parameters[i].offset + parameters[i].size;
+        signature->parameters[i] = parameters[i];
+        signature->size = end > signature->size ? end : signature->size;
+    }
+    return signature;
+}
+
 static const Signature *keep(const char *name, const Parameter *parameters, int count) {
     size_t size = count > 0 ? (size_t)count * sizeof *parameters : 0;
     uint64_t key = hash_mix(hash_mix(hash_bytes(parameters, size), count), (uint64_t)name) | 1;
     lock_take(LOCK_CODE);
     Signature **slot = map_put(&by_hash, key);
-    Signature *kept = slot ? *slot : NULL;
-    KernelNotes *notes =
-        slot && !kept ? heap_allocate(sizeof *notes + (count + 2) * sizeof *notes->doubts) : NULL;
-    if (notes && (kept = *slot = heap_allocate(sizeof *kept + size))) {
-        *kept = (Signature){.name = name, .has_layout = count >= 0, .notes = notes};
-        for (; (int)kept->count < count; kept->count++) {
-            Parameter parameter = kept->parameters[kept->count] = parameters[kept->count];
-            if (kept->size < (size_t)parameter.offset + parameter.size)
-                kept->size = (size_t)parameter.offset + parameter.size;
-        }
-    }
+    if (slot && !*slot)
+        *slot = make_signature(name, parameters, count);
+    const Signature *kept = slot && *slot ? *slot : &UNKNOWN;
     lock_drop(LOCK_CODE);
-    return kept ? kept : &UNKNOWN;
+    return kept;
 }
 
 /* The driver refuses the index after the last. Returns -1 when it cannot tell. */

@@ -103,6 +103,14 @@ static void test_handle_used_again(void) {
     CHECK(count().unfinished == 1);
 }
 
+static void test_destroyed_streams_are_bounded(void) {
+    for (int i = 0; i < 20 * JOURNAL_CLOSED_LIMIT; i++) {
+        launch(CONTEXT, NON_BLOCKING);
+        journal_close_stream(NON_BLOCKING);
+    }
+    CHECK(count().all >= JOURNAL_CLOSED_LIMIT && count().all <= 4UL * JOURNAL_CLOSED_LIMIT);
+}
+
 static void test_one_stream_is_bounded(void) {
     JournalEntry *stuck = begin(CONTEXT, BLOCKING, 8, NULL);
     for (int i = 1; i < 3 * JOURNAL_STREAM_LIMIT; i++)
@@ -153,9 +161,9 @@ static void test_threads_and_fork(void) {
 
 int main(void) {
     static void (*const tests[])(void) = {
-        test_reach_of_each_wait,    test_wait_misses_what_came_late, test_handle_used_again,
-        test_one_stream_is_bounded, test_all_streams_are_bounded,    test_replays,
-        test_threads_and_fork};
+        test_reach_of_each_wait,    test_wait_misses_what_came_late,   test_handle_used_again,
+        test_one_stream_is_bounded, test_all_streams_are_bounded,      test_replays,
+        test_threads_and_fork,      test_destroyed_streams_are_bounded};
     handles_add(BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM, .is_blocking = true});
     handles_add(NON_BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM});
     for (size_t i = 0; i < COUNT(tests); i++) {

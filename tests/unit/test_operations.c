@@ -29,8 +29,8 @@ static const struct {
     [ROLE_EXTENT] = {IS(STRUCT), "extent"},
     [ROLE_OFFSET] = {IS(UNSIGNED), "offset"},
     [ROLE_KIND] = {IS(ENUM), "kind"},
-    [ROLE_COUNT] = {IS(UNSIGNED), "count"},
-    [ROLE_PARAMS] = {IS(POINTER) | IS(STRUCT_POINTER), "^p$|params|copy|config|userData"},
+    [ROLE_COUNT] = {IS(UNSIGNED), "count|numOps"},
+    [ROLE_PARAMS] = {IS(POINTER) | IS(STRUCT_POINTER), "^p$|params|copy|config|userData|^op"},
     [ROLE_HANDLE] = {IS(POINTER) | IS(STREAM) | IS(EVENT) | IS(SIGNED),
                      "stream|event|ctx|^dev$|exec|peerContext"},
     [ROLE_CODE] = {IS(POINTER), "^hmod|^library"},
@@ -58,7 +58,7 @@ static bool matches(const char *pattern, const char *name) {
 
 static unsigned kinds_for(OperationKind kind, Role role) {
     if (kind == OP_COPY_BATCH && role != ROLE_COUNT)
-        return IS(POINTER);
+        return IS(POINTER) | IS(STRUCT_POINTER);
     if (kind == OP_CALLBACK)
         return ANY_POINTER;
     return kind == OP_MEMSET_3D && role == ROLE_DST ? IS(STRUCT) : FITS[role].kinds;

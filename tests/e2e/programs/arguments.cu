@@ -223,6 +223,20 @@ CASE(replay_after_a_free) {         // @finds use-after-free
     replay();
 }
 
+// The new buffer may well end where the first one starts.
+CASE(replay_after_replacing_a_buffer) { // @finds use-after-free
+    float *gap;
+    OK(cudaMalloc(&gap, LARGE));
+    OK(cudaMalloc(&device, LARGE)); // @note
+    graph = captured(device);
+    instantiate();
+    OK(cudaFree(gap));
+    OK(cudaMalloc(&other, LARGE));
+    if (buggy)
+        OK(cudaFree(device));                // @note
+    OK(cudaGraphLaunch(executable, stream)); // @bug
+}
+
 CASE(node_in_a_clone_in_a_child) { // @finds host-pointer-argument
     cudaGraph_t original, clone;
     const cudaKernelNodeParams *params = node_taking(buggy ? (float *)host : nullptr);
@@ -307,6 +321,18 @@ CASE(peer_without_access) {        // @finds unreachable-device-argument
     if (buggy)
         OK(cudaDeviceDisablePeerAccess(0));
     takes<<<1, 1>>>(0, device); // @bug @says on device 0, which device 1 cannot reach
+}
+
+CASE(peer_pool_without_access) { // @finds unreachable-device-argument
+    cudaMemPool_t pool;
+    cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, 1}, cudaMemAccessFlagsProtReadWrite};
+    OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+    OK(cudaMallocAsync(&device, SIZE, 0)); // @note
+    if (!buggy)
+        OK(cudaMemPoolSetAccess(pool, &access, 1));
+    OK(cudaSetDevice(1));
+    OK(cudaDeviceEnablePeerAccess(0, 0));
+    takes<<<1, 1>>>(0, device); // @bug @says cudaMemPoolSetAccess
 }
 
 CASE(peer_memory_that_all_can_reach) {

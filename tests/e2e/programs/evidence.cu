@@ -16,6 +16,14 @@ __global__ void sim_store_with(char *p, long offset, Scene, const void *) {
     p[offset] = 1;
 }
 
+struct Crowd {
+    void *pointers[20];
+};
+
+__global__ void sim_store_among(char *p, long offset, Crowd) {
+    p[offset] = 1;
+}
+
 static void fault_with(Scene by_value, const void *pointer) {
     sim_store_with<<<1, 1>>>(nullptr, 0, by_value, pointer);
     TRY(cudaDeviceSynchronize());
@@ -36,6 +44,17 @@ CASE(host_pointer_in_struct) {
     float local[4];
     fault_with(Scene{1, local}, nullptr);
     // @says the word at byte 8 of argument 3 (Scene) points to host stack memory
+}
+
+CASE(buffer_among_host_words) {
+    Crowd crowd;
+    for (void *&pointer : crowd.pointers)
+        pointer = host;
+    OK(cudaMalloc(&crowd.pointers[19], SIZE)); // @note
+    sim_store_among<<<1, 1>>>(nullptr, 0, crowd);
+    TRY(cudaDeviceSynchronize());
+    // @says the word at byte 152 of argument 3 (Crowd) points to the start of a 4,096-byte
+    // @says are in 16 more words
 }
 
 CASE(shallow_copy) {
