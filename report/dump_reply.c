@@ -97,7 +97,8 @@ static size_t count_faulted(const Warps *warps, const Warp *guilty) {
 }
 
 static bool stops_at_once(const Warp *warp) {
-    return !warp->error_pc && (warp->exception == EXCEPTION_ASSERT || !warp->exception);
+    return !warp->error_pc &&
+           (warp->is_in_driver || warp->exception == EXCEPTION_ASSERT || !warp->exception);
 }
 
 static const char *words_for(const Grid *grid, const Warp *warp) {
@@ -108,8 +109,8 @@ static const char *words_for(const Grid *grid, const Warp *warp) {
     return exception_words(ran_no_code ? EXCEPTION_INVALID_PC : warp->exception);
 }
 
-/* With no error address there is only the lane's PC. An assert or a trap leaves it on the next
- * instruction; after any other error it has run on. */
+/* With no error address there is only the lane's PC. An assert, a trap or a call into the
+ * driver leaves it on the next instruction; after any other error it has run on. */
 static bool write_faulted(const ElfFile *dump, Grid grid, const Warp *warp, size_t count,
                           FILE *out) {
     if (!grid.cubin)

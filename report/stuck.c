@@ -30,10 +30,11 @@ static int compare_sightings(const void *left, const void *right) {
     return order((uintptr_t)a->stuck.warp, (uintptr_t)b->stuck.warp);
 }
 
-/* A warp that waits at a barrier has its PC just past it. */
+/* A warp that waits at a barrier, or for a call into the driver, has its PC just past it. */
 static Sighting sight(const Grid *grid, const Warp *warp) {
     bool is_at_barrier = cubin_is_barrier(grid->cubin, warp->pc - INSTRUCTION_BYTES);
-    uint64_t address = is_at_barrier ? warp->pc - INSTRUCTION_BYTES : warp->pc;
+    uint64_t address =
+        is_at_barrier || warp->is_in_driver ? warp->pc - INSTRUCTION_BYTES : warp->pc;
     return (Sighting){{warp, address, 1, is_at_barrier}, address};
 }
 

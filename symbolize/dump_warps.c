@@ -15,6 +15,7 @@ enum {
     WARP_ACTIVE_LANES = 16,
     WARP_IS_BROKEN = 20,
     WARP_HAS_ERROR_PC = 24,
+    WARP_LANES_IN_DRIVER = 48,
     LANE_PC = 0,
     LANE_NUMBER = 16,
     LANE_THREAD = 20,
@@ -29,14 +30,17 @@ enum {
     MULTIPROCESSORS_MAX = 1 << 14,
 };
 
+static bool is_among(const ElfFile *dump, DumpRow lane, uint32_t mask) {
+    return mask >> (dump_u32(dump, lane, LANE_NUMBER) % LANES_MAX) & 1;
+}
+
 /* A lane with an exception comes first, and then one that is not waiting for the others. */
 static DumpRow choose_lane(const ElfFile *dump, size_t lanes, uint32_t active) {
     DumpRow best = {0};
     int best_rank = -1;
     size_t count = dump_row_count(dump, lanes, LANES_MAX);
     for (DumpRow lane = {lanes, 0}; lane.index < count; lane.index++) {
-        bool is_active = active >> (dump_u32(dump, lane, LANE_NUMBER) % LANES_MAX) & 1;
-        int rank = 2 * (dump_u32(dump, lane, LANE_EXCEPTION) != 0) + is_active;
+        int rank = 2 * (dump_u32(dump, lane, LANE_EXCEPTION) != 0) + is_among(dump, lane, active);
         if (rank > best_rank) {
             best = lane;
             best_rank = rank;
@@ -65,6 +69,7 @@ static Warp read_warp(const ElfFile *dump, size_t lanes) {
         .error_pc = has_error_pc ? dump_u64(dump, warp, WARP_ERROR_PC) : 0,
         .exception = exception,
         .is_trapped = dump_u32(dump, warp, WARP_IS_BROKEN),
+        .is_in_driver = is_among(dump, lane, dump_u32(dump, warp, WARP_LANES_IN_DRIVER)),
     };
 }
 

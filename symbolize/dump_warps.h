@@ -15,6 +15,8 @@ typedef struct {
     uint64_t error_pc;  /* 0 when there is none */
     uint32_t exception; /* the debugger's number for it; 0 for none */
     bool is_trapped;    /* stopped at a trap or breakpoint instruction */
+    bool is_in_driver; /* in printf or the like, whose frames are hidden; `pc` is just past the call
+                        */
 } Warp;
 
 typedef struct {
