@@ -14,6 +14,7 @@ DUMPS = {
     "CUDA_COREDUMP_GENERATION_FLAGS": "skip_abort",
     "CUDA_COREDUMP_FILE": "dump",
 }
+FAILED_DUMPS = {**DUMPS, "CUDA_COREDUMP_FILE": "/dev/full"}
 PARAMETERS = 0x80000012
 
 
@@ -56,7 +57,7 @@ def section_of_type(dump, wanted):
         ("peer", {"SIM_DEVICES": "2", "SIM_NO_PEERS": "1"}, 700, False),
         ("peer", {"SIM_DEVICES": "2"}, 0, True),
         ("load", {**DUMPS, "SIM_HARDWARE_ERROR": "214"}, 214, False),
-        ("load", {**DUMPS, "CUDA_COREDUMP_FILE": "/dev/full"}, 700, False),
+        ("load", FAILED_DUMPS, 700, False),
         ("assert", {**DUMPS, "CUDA_COREDUMP_FILE": "missing/dump"}, 719, False),
     ],
 )
@@ -76,6 +77,25 @@ def test_assert_prints_its_line_and_expression(play, project_root):
 def test_dump_holds_the_arguments(play, tmp_path, way):
     assert play("load", **DUMPS, SIM_DUMP=way).stdout.startswith("error 700")
     assert section_of_type((tmp_path / "dump").read_bytes(), PARAMETERS) == struct.pack("QQ", 0, 42)
+
+
+def test_most_work_succeeds_behind_a_stray_store(play):
+    done = play("coast", **FAILED_DUMPS, SIM_STORE_DELAY_MS="600000")
+    assert done.stdout == "error 0, copied 1, host calls 2\n"
+
+
+def test_stray_store_turns_sticky_with_no_work_behind_it(play):
+    assert play("stall-nothing", **FAILED_DUMPS).stdout == "error 700, written 0\n"
+
+
+@pytest.mark.parametrize("work", ["kernel", "memset", "event"])
+def test_work_on_another_stream_stalls_behind_a_stray_store(play, work):
+    assert play(f"stall-{work}", **FAILED_DUMPS).stdout == "error 700, written 0\n"
+
+
+@pytest.mark.parametrize(("variables", "calls"), [({}, 1), (FAILED_DUMPS, 0)])
+def test_failed_dump_drops_pending_callbacks(play, variables, calls):
+    assert play("callback", **variables).stdout == f"error 700, callbacks {calls}\n"
 
 
 def test_old_driver_has_no_flag_to_skip_the_abort(play, tmp_path):

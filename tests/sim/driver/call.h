@@ -15,7 +15,9 @@ enum needs {
 
 struct context {
     bool active;
-    bool dumping; // a thread of the driver's is printing an assert or writing a dump
+    bool dumping;         // a thread of the driver's is printing an assert or writing a dump
+    bool coasting;        // that dump is of a stray store, and has not begun: most work goes on
+    bool drops_callbacks; // as it does once a dump could not be written
     CUdevice device;
     unsigned peers;  // a bit for each device whose memory it may use
     CUresult doomed; // the fault as the GPU met it, which a dump hides for a while

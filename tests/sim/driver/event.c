@@ -59,7 +59,8 @@ BOTH_FORMS(cuEventRecord, _ptsz, (CUevent event, CUstream handle), (event, handl
     event->busy_since = stream->busy_since;
     event->capture = stream->capture;
     event->last_node = stream->last_node;
-    event->ticket = stream->capture ? 0 : work_submit(&(struct node){.type = NODE_EMPTY}, stream);
+    struct node mark = {.type = event->untimed ? NODE_EMPTY : NODE_TIMESTAMP};
+    event->ticket = stream->capture ? 0 : work_submit(&mark, stream);
     return CUDA_SUCCESS;
 }
 

@@ -13,15 +13,18 @@
 
 enum {
     REACTION_MICROSECONDS = 2000,
+    COASTING_MILLISECONDS = 70,
+    MAX_COASTING_MILLISECONDS = 600000,
     SWALLOWED_MICROSECONDS = 100000
 };
 
-// What the driver's thread needs. Neither a reset nor an unload goes ahead while it is dumping.
+// What the driver's thread needs. A reset waits for it, and so does an unload unless it coasts.
 struct incident {
     struct context *context;
     CUresult fault; // 0 when the user asked for a dump
     struct assertion assertion;
     bool has_dump;
+    unsigned delay; // in microseconds
     struct dump_settings settings;
     struct dump dump;
 };
@@ -63,6 +66,7 @@ static void dump_and_stop(struct incident *incident) {
     struct context *context = incident->context;
     if (written && incident->fault)
         swallow(context);
+    context->drops_callbacks = !written;
     bool keeps_code = incident->fault && incident->fault != CUDA_ERROR_ASSERT;
     if (context->doomed) // not so after a reset
         context->sticky = context->fault = keeps_code ? incident->fault : CUDA_ERROR_LAUNCH_FAILED;
@@ -70,10 +74,11 @@ static void dump_and_stop(struct incident *incident) {
 
 static void *handle_incident(void *argument) {
     struct incident *incident = argument;
-    usleep(REACTION_MICROSECONDS);
+    usleep(incident->delay);
     if (incident->fault == CUDA_ERROR_ASSERT)
         print_assertion(&incident->assertion);
     driver_lock();
+    incident->context->coasting = false;
     if (incident->has_dump)
         dump_and_stop(incident);
     incident->context->dumping = false;
@@ -83,15 +88,22 @@ static void *handle_incident(void *argument) {
     return NULL;
 }
 
+static unsigned coasting_microseconds(void) {
+    return 1000 *
+           switch_number("SIM_STORE_DELAY_MS", COASTING_MILLISECONDS, 1, MAX_COASTING_MILLISECONDS);
+}
+
 static void start_incident(struct context *context, const struct launch *launch, CUresult fault,
                            bool has_dump) {
     struct incident *incident = allocate_or_abort(sizeof *incident);
-    *incident = (struct incident){context, fault, .has_dump = has_dump, context->dumps};
+    *incident = (struct incident){context, fault, .has_dump = has_dump, .settings = context->dumps};
     if (fault == CUDA_ERROR_ASSERT)
         incident->assertion = code_assertion(launch->kernel);
     if (has_dump)
         dump_make(&incident->dump, context, launch, fault);
     context->dumping = true;
+    context->coasting = has_dump && fault && launch->kernel->role == ROLE_STORE;
+    incident->delay = context->coasting ? coasting_microseconds() : REACTION_MICROSECONDS;
     driver_start_thread(handle_incident, incident);
 }
 

@@ -31,6 +31,7 @@ struct node {
         NODE_HOST,
         NODE_CHILD,
         NODE_WAIT,
+        NODE_TIMESTAMP, // the record of an event with timing
     } type;
     union {
         struct launch launch;

@@ -37,13 +37,23 @@ static void discard(struct work **link) {
     free(work);
 }
 
+static bool is_stopped(const struct context *context) {
+    return context->dumping && !context->coasting;
+}
+
+static bool stalls_after_stray_store(const struct node *node) {
+    return node->type == NODE_KERNEL || node->type == NODE_TIMESTAMP ||
+           (node->type == NODE_TRANSFER && node->transfer.element_size);
+}
+
 static bool is_held_back(const struct work *work) {
     for (const struct work *earlier = queue; earlier != work; earlier = earlier->next) {
         if (stream_covers(&work->stream, &earlier->stream) ||
             stream_covers(&earlier->stream, &work->stream))
             return true;
     }
-    return work->stream.context->dumping;
+    const struct context *context = work->stream.context;
+    return context->coasting ? stalls_after_stray_store(&work->node) : context->dumping;
 }
 
 static bool run_kernel(const struct launch *launch, struct context *context) {
@@ -56,7 +66,7 @@ static bool run_kernel(const struct launch *launch, struct context *context) {
 // Returns whether the work is over.
 static bool run(const struct node *node, struct context *context) {
     if (context->fault)
-        return node->type != NODE_HOST || !node->host.callback;
+        return node->type != NODE_HOST || !node->host.callback || context->drops_callbacks;
     if (node->type == NODE_KERNEL)
         return run_kernel(&node->launch, context);
     if (node->type == NODE_WAIT)
@@ -138,7 +148,7 @@ uint64_t work_submit(const struct node *node, CUstream stream) {
 
 bool work_is_pending(struct selection selection) {
     advance();
-    return *link_to(selection) || (selection.context && selection.context->dumping);
+    return *link_to(selection) || (selection.context && is_stopped(selection.context));
 }
 
 void work_wait(struct selection selection) {
@@ -160,5 +170,7 @@ const struct launch *work_running_kernel(struct context **context) {
 void work_drop(const struct context *context) {
     for (struct work **link; *(link = link_to((struct selection){.context = context}));)
         discard(link);
+    while (context->coasting)
+        driver_pause();
     work_wait((struct selection){.context = context});
 }
