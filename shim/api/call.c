@@ -15,10 +15,9 @@ uint64_t call_value(const Call *call, const ApiMember *parameter) {
 }
 
 const ApiMember *call_parameter(const Call *call, Role role) {
-    for (int position = 0; position < ROLE_LIMIT; position++)
-        if (call->operation->roles[position] == role)
-            return &call->function->parameters[position];
-    return NULL;
+    const uint8_t *roles = call->operation->roles;
+    const uint8_t *found = memchr(roles, role, ROLE_LIMIT);
+    return found ? &call->function->parameters[found - roles] : NULL;
 }
 
 uint64_t call_get(const Call *call, Role role) {
@@ -42,6 +41,11 @@ uint64_t call_stream(const Call *call) {
     if (stream)
         return stream;
     return strstr(call->function->name, "_pt") ? STREAM_PER_THREAD : STREAM_LEGACY;
+}
+
+uint64_t launch_stream(const Call *call) {
+    const LaunchConfig *config = (const LaunchConfig *)call_get(call, ROLE_PARAMS);
+    return config && config->stream ? config->stream : call_stream(call);
 }
 
 bool call_moves_data(const Call *call) {

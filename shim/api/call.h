@@ -61,6 +61,9 @@ uint64_t call_output(const Call *call, Role role);
 /* Its first stream parameter. 0 is spelled STREAM_LEGACY or STREAM_PER_THREAD, as it is meant. */
 uint64_t call_stream(const Call *call);
 
+/* The same for a launch, which may have it in a struct. */
+uint64_t launch_stream(const Call *call);
+
 /* A copy or a memset. */
 bool call_moves_data(const Call *call);
 

@@ -150,6 +150,19 @@ uint32_t driver_context_status(void) {
     return DRIVER_CALL(cuCtxGetLimit, (uint64_t)&limit, LIMIT_STACK_SIZE);
 }
 
+static int exchange_capture_mode(int mode) {
+    DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode);
+    return mode;
+}
+
+int driver_relax_capture(void) {
+    return exchange_capture_mode(RELAXED_CAPTURE);
+}
+
+void driver_restore_capture(int mode) {
+    exchange_capture_mode(mode);
+}
+
 uint32_t driver_query_stream(uint64_t stream) {
     return invoke(cuStreamQuery, stream, 0, 0, 0);
 }

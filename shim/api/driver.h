@@ -40,6 +40,10 @@ bool driver_stream_is_capturing(uint64_t stream);
 /* The current context's sticky status, with no wait; anything else means that it has none. */
 uint32_t driver_context_status(void);
 
+/* Between these, this thread's waits break no capture of another stream. */
+int driver_relax_capture(void);
+void driver_restore_capture(int mode);
+
 /* These would break a capture. Each returns the driver's status. */
 uint32_t driver_query_stream(uint64_t stream);
 uint32_t driver_synchronize(void);

@@ -17,7 +17,8 @@ enum {
     CONTEXT_DUMP_FLAGS = 0x60,
     DEVICE_UNDER_MPS = 133,
     LIMIT_STACK_SIZE = 0,
-    WATCH_CAPTURE_MODE = 2, /* relaxed */
+    RELAXED_CAPTURE = 2,
+    EVENT_IS_UNTIMED = 2,
 };
 
 #endif

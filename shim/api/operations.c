@@ -126,7 +126,8 @@ static const Operation OPERATIONS[] = {
     DOES("cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority", CREATE_STREAM,
          OUT),
     DOES("cuGreenCtxStreamCreate cudaExecutionCtxStreamCreate", CREATE_STREAM, OUT, HANDLE),
-    DOES("cuEventCreate cuEventCreateFromEGLSync cuIpcOpenEventHandle cudaEventCreate "
+    DOES("cuEventCreate", CREATE_EVENT, OUT, ROLE_FLAGS),
+    DOES("cuEventCreateFromEGLSync cuIpcOpenEventHandle cudaEventCreate "
          "cudaEventCreateWithFlags cudaEventCreateFromEGLSync cudaIpcOpenEventHandle",
          CREATE_EVENT, OUT),
     DOES("cuStreamDestroy cuStreamDestroy_v2 cuEventDestroy cuEventDestroy_v2", DESTROY_HANDLE,
@@ -177,6 +178,7 @@ static const Operation OPERATIONS[] = {
     EDITS("cuGraphNodeSetEnabled", ENABLE, HANDLE, ROLE_NODE, ROLE_FLAGS),
     EDITS("cuGraphExecDestroy", DESTROY, HANDLE),
     DOES("cuStreamAddCallback", CALLBACK, _, POINTER, PARAMS),
+    DOES("cuLaunchHostFunc cuLaunchHostFunc_v2", HOST_FUNCTION, _),
 
     DOES("cuCtxSynchronize", WAIT_CONTEXT, _),
     DOES("cuCtxSynchronize_v2", WAIT_CONTEXT, HANDLE),

@@ -73,6 +73,7 @@ typedef enum {
     OP_INITIALIZE,
     OP_DUMP_SETTING,
     OP_CALLBACK,
+    OP_HOST_FUNCTION,
 } OperationKind;
 
 /* What a call does to a graph or, if it has a ROLE_HANDLE, to an executable one. */

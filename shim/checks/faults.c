@@ -4,6 +4,7 @@
 #include "shim/base/plain_name.h"
 #include "shim/base/settings.h"
 #include "shim/checks/blame.h"
+#include "shim/checks/launch_evidence.h"
 #include "shim/state/asserts.h"
 
 #include <string.h>
@@ -84,6 +85,8 @@ Finding *explain_fault(const GpuFault *fault, const Culprit *culprit, StackId *s
     *stack = fault->stack;
     if (status_blames_hardware(fault->status))
         return explain_hardware(fault);
+    if (!culprit)
+        launch_suspicion_prepare(fault->context);
     Suspects *suspects = suspects_find(fault->context, culprit);
     const Work *work = suspects_agree(suspects, culprit);
     const DeviceAssert *heard = assert_heard();

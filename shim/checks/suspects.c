@@ -136,10 +136,7 @@ static bool note_passed(const Work *work, void *suspects) {
     return true;
 }
 
-/* Outside the journal's lock, the helper can tell a null pointer from the number 0. */
 static void sort(Suspects *suspects) {
-    for (size_t i = 0; suspects->count > 1 && i < suspects->count; i++)
-        suspects->items[i].suspicion = suspicion_of(suspects->items[i].work);
     for (size_t sorted = 1; sorted < suspects->count; sorted++) {
         Suspect next = suspects->items[sorted];
         size_t place = sorted;

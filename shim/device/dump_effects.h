@@ -7,7 +7,4 @@
 /* What the call, which has just returned `status`, would have returned with no dump. */
 uint32_t status_without_dump(const Call *call, uint32_t status);
 
-/* Forwards cuStreamAddCallback so that the callback too gets that status. */
-uint32_t forward_callback(const Call *call, uint32_t (*forward)(const Call *call));
-
 #endif

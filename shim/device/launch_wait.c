@@ -1,10 +1,12 @@
 #include "shim/device/launch_wait.h"
 
 #include "shim/api/driver.h"
-#include "shim/api/dump_abi.h"
+#include "shim/api/fault_statuses.h"
 #include "shim/base/settings.h"
+#include "shim/device/barriers.h"
 #include "shim/device/redzones.h"
 #include "shim/state/captures.h"
+#include "shim/state/dump.h"
 #include "shim/state/journal.h"
 
 #include <stdlib.h>
@@ -20,23 +22,20 @@ static bool launches_block(void) {
     return answer;
 }
 
-static uint64_t stream_of(const Call *call) {
-    const LaunchConfig *config = (const LaunchConfig *)call_get(call, ROLE_PARAMS);
-    return config && config->stream ? config->stream : call_stream(call);
-}
-
-uint32_t wait_for_launch(const Call *call) {
-    bool wanted = settings()->sync || (call->operation->kind == OP_LAUNCH && launches_block());
-    if (!wanted || (captures_active() && driver_stream_is_capturing(stream_of(call))))
+uint32_t wait_for_launch(Call *call) {
+    bool blocks = call->operation->kind == OP_LAUNCH && launches_block();
+    if (!blocks && !settings()->sync)
         return STATUS_SUCCESS;
-    uint64_t stream = stream_of(call);
+    uint64_t stream = launch_stream(call);
+    if (captures_active() && driver_stream_is_capturing(stream))
+        return STATUS_SUCCESS;
     JournalMark mark = journal_mark(driver_current_context(), stream);
-    /* In this mode, the wait does not break a capture on another stream. */
-    int mode = WATCH_CAPTURE_MODE;
-    if (DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode) != STATUS_SUCCESS)
-        return STATUS_SUCCESS;
-    uint32_t status = DRIVER_CALL(cuStreamSynchronize, stream);
-    DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode);
+    int mode = driver_relax_capture();
+    barrier_record(stream);
+    uint32_t status = dump_native_status(DRIVER_CALL(cuStreamSynchronize, stream));
+    driver_restore_capture(mode);
+    if (blocks && status_is_sticky(status))
+        call->status = status;
     if (status != STATUS_SUCCESS)
         return status;
     journal_finish(&mark);

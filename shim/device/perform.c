@@ -4,6 +4,7 @@
 #include "shim/api/fault_statuses.h"
 #include "shim/api/transfer.h"
 #include "shim/base/settings.h"
+#include "shim/device/barriers.h"
 #include "shim/device/guard.h"
 #include "shim/device/own_waits.h"
 #include "shim/device/padding.h"
@@ -108,7 +109,10 @@ void perform(Call *call, Forward *forward) {
     record_before(call);
     bool in_driver = call->function->layer == LAYER_DRIVER;
     uint32_t padding = 0;
-    call->status = in_driver ? perform_in_driver(call, forward, &padding) : forward(call);
+    if (in_driver)
+        barrier_before(call);
+    call->status =
+        in_driver ? barrier_after(call, perform_in_driver(call, forward, &padding)) : forward(call);
     perform_finish(call, forward);
     if (in_driver && settings()->mode == MODE_GUARD)
         guard_finish(call);

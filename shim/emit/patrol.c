@@ -1,11 +1,12 @@
 #include "shim/emit/patrol.h"
 
 #include "shim/api/driver.h"
-#include "shim/api/dump_abi.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
 #include "shim/base/modules.h"
 #include "shim/base/settings.h"
+#include "shim/device/barriers.h"
+#include "shim/device/callbacks.h"
 #include "shim/device/own_waits.h"
 #include "shim/device/redzones.h"
 #include "shim/emit/fault_report.h"
@@ -32,8 +33,7 @@ static bool is_busy(void) {
 }
 
 static bool enter(uint64_t context) {
-    int mode = WATCH_CAPTURE_MODE;
-    DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (uint64_t)&mode);
+    driver_relax_capture();
     return DRIVER_CALL(cuCtxSetCurrent, context) == STATUS_SUCCESS;
 }
 
@@ -56,6 +56,26 @@ static bool find_fault(GpuFault *fault, bool *busy) {
         leave();
     }
     return fault->status;
+}
+
+static void in_each_context(void (*visit)(uint64_t context)) {
+    UsedContext used[CONTEXT_LIMIT];
+    size_t count = contexts_in_use(used, CONTEXT_LIMIT);
+    for (size_t i = 0; i < count; i++)
+        if (enter(used[i].handle))
+            visit(used[i].handle);
+    leave();
+}
+
+static void fail_callbacks(uint64_t context) {
+    uint32_t status = dump_native_status(driver_context_status());
+    if (status_is_sticky(status))
+        callbacks_fail(context, status);
+}
+
+static void record_barrier(uint64_t context) {
+    (void)context;
+    barrier_record(STREAM_LEGACY);
 }
 
 static bool dump_lacks_report(void) {
@@ -95,6 +115,8 @@ void patrol(void) {
     GpuFault fault = {.device = -1};
     if (dump_lacks_report())
         notice(&fault);
+    if (dump_ended_at() && callbacks_are_pending())
+        in_each_context(fail_callbacks);
     if (dump_is_in_progress() || !(journal_has_unfinished() || dump_lacks_report()))
         return;
     modules_refresh();
@@ -110,18 +132,26 @@ void patrol(void) {
         report(fault, false);
 }
 
+/* Returns whether the GPU ran out of work in time, and with no fault. */
+static bool await_idle(GpuFault *fault, uint64_t end, bool in_haste) {
+    for (;; pause_ms(1)) {
+        bool busy = dump_lacks_report();
+        if (!in_haste)
+            dump_await();
+        if (!dump_is_in_progress() && (find_fault(fault, &busy) || !busy))
+            return !fault->status;
+        if (clock_ms() > end)
+            return false;
+    }
+}
+
 void patrol_to_the_end(bool in_haste, bool checks_redzones) {
     GpuFault fault = {.device = -1};
     uint64_t end = clock_ms() + (in_haste ? HASTY_PATIENCE_MS : WORK_PATIENCE_MS);
     modules_refresh();
-    for (; journal_has_unfinished() || dump_lacks_report(); pause_ms(1)) {
-        bool busy = dump_lacks_report();
-        if (!in_haste)
-            dump_await();
-        if (!dump_is_in_progress() && (find_fault(&fault, &busy) || !busy))
-            break;
-        if (clock_ms() > end)
-            break;
+    if ((journal_has_unfinished() || dump_lacks_report()) && await_idle(&fault, end, in_haste)) {
+        in_each_context(record_barrier);
+        await_idle(&fault, end, in_haste);
     }
     if (fault.status || dump_lacks_report())
         report(fault, in_haste);

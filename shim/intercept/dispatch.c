@@ -8,6 +8,7 @@
 #include "shim/checks/cite.h"
 #include "shim/checks/reason.h"
 #include "shim/checks/verdict.h"
+#include "shim/device/callbacks.h"
 #include "shim/device/dump_effects.h"
 #include "shim/device/dump_setup.h"
 #include "shim/device/perform.h"
@@ -55,7 +56,7 @@ static uint32_t forward_as_is(const Call *call) {
 
 static uint32_t forward(const Call *call) {
     bool relays = call->operation->kind == OP_CALLBACK && dumps_are_on();
-    uint32_t status = relays ? forward_callback(call, forward_as_is) : forward_as_is(call);
+    uint32_t status = relays ? callback_forward(call, forward_as_is) : forward_as_is(call);
     return alert_is_raised(ALERT_FAULT) ? status_without_dump(call, status) : status;
 }
 

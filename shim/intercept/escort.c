@@ -76,7 +76,8 @@ void escort_before(Call *call) {
     if (settings()->hang_timeout > 0)
         wait_begin(call);
     /* Libraries release a device that stays in use, and must not be held up by its work. */
-    if (ends_context(kind) && kind != OP_RELEASE_DEVICE && journal_has_unfinished())
+    if (ends_context(kind) && journal_has_unfinished() &&
+        (kind != OP_RELEASE_DEVICE || call_origin(call) == ORIGIN_PROGRAM))
         watch_settle(ENDING_CONTEXT);
     if (ends_context(kind))
         watch_pause();
@@ -88,8 +89,8 @@ void escort_after(Call *call) {
     uint32_t waited = succeeded && launches(kind) ? wait_for_launch(call) : STATUS_SUCCESS;
     if (settings()->hang_timeout > 0)
         wait_end(call);
-    if (status_is_sticky(waited))
-        escort_meet_fault(call, dump_native_status(waited));
+    if (status_is_sticky(waited) && call->status == STATUS_SUCCESS)
+        escort_meet_fault(call, waited);
     if (kind == OP_INITIALIZE && succeeded)
         dumps_turn_on();
     if (kind == OP_DETACH_CONTEXT)

@@ -15,6 +15,7 @@ typedef struct {
     uint8_t kind; /* API_STREAM or API_EVENT */
     uint8_t fate;
     bool is_blocking; /* a stream that the legacy stream is known to wait for */
+    bool is_timed;    /* an event that is known to be */
     uint32_t ending;  /* counts the destructions, to tell reuses of one value apart */
 } Handle;
 

@@ -1,6 +1,7 @@
 #include "shim/state/record.h"
 
 #include "shim/api/driver.h"
+#include "shim/api/dump_abi.h"
 #include "shim/api/launch_abi.h"
 #include "shim/base/names.h"
 #include "shim/state/captures.h"
@@ -22,8 +23,10 @@ static void record_handle(Call *call) {
         known.fate == FATE_LIVE)
         return;
     Handle handle = {.kind = kind, .made = call_stack(call), .device = -1};
-    handle.is_blocking =
-        call_parameter(call, ROLE_FLAGS) && !(call_get(call, ROLE_FLAGS) & STREAM_IS_NON_BLOCKING);
+    if (call_parameter(call, ROLE_FLAGS) && kind == API_STREAM)
+        handle.is_blocking = !(call_get(call, ROLE_FLAGS) & STREAM_IS_NON_BLOCKING);
+    else if (call_parameter(call, ROLE_FLAGS))
+        handle.is_timed = !(call_get(call, ROLE_FLAGS) & EVENT_IS_UNTIMED);
     /* A green context's stream does not belong to the current context. */
     if (!call_parameter(call, ROLE_HANDLE)) {
         handle.context = driver_current_context();

@@ -13,6 +13,7 @@ from e2e_run import blamed, cited, site_of
 
 WHOLE = program_expectation("faults.cu")
 (STRAY,) = WHOLE.sites("stray")
+(STORE,) = WHOLE.sites("late_store")
 (ALLOCATED,) = WHOLE.sites("allocated")
 (HOLD,) = WHOLE.sites("hold")
 KINDS = re.findall(r"^FAULT\((\w+)", (PROGRAMS / "fault_kinds.cu").read_text(), re.M)
@@ -148,6 +149,18 @@ def test_program_sees_the_native_fault(program, run, case):
     assert checked.outcome == run.native(program, *case).outcome
 
 
+WAYS = "stream-query event-query stream-wait event-wait copy device-wait free host-function".split()
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_store_at_a_kernels_end_never_reads_as_success(program, run, way):
+    checked = run.json(program, "store_is_met", WAYS.index(way))
+    assert checked.outcome == (0, "status 700, host function 0\ndone\n", "")
+    report = only_report(checked)
+    assert blamed(report) == STORE
+    assert site_of(report["device"]["stack"][0]) == device_line("sim_store")
+
+
 @needs_gpu
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_fault_keeps_its_status(build, run, kind):
@@ -214,7 +227,7 @@ def test_program_that_never_waits(program, run, ending, dump):
     assert checked.status == ENDINGS[ending]
     # On a GPU that other processes share, a signal's short patience can end before the kernel runs.
     if checked.reports or not (ON_GPU and checked.status < 0):
-        assert blamed(only_report(checked)) == STRAY
+        assert blamed(only_report(checked)) == STORE
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -242,10 +255,12 @@ def test_journal_is_written_before_a_slow_dump(program, run):
 
 def test_signal_does_not_wait_for_a_slow_dump(program, run):
     report = only_report(run.simulating(dump_delay_ms=10000).json(program, "ends", "sigterm"))
-    assert blamed(report) == STRAY and "before the core dump" in report["hint"]
+    assert blamed(report) == STORE and "before the core dump" in report["hint"]
 
 
-@pytest.mark.parametrize("case", ["leaves_a_kernel_running", "signal_actions"])
+@pytest.mark.parametrize(
+    "case", ["leaves_a_kernel_running", "signal_actions", "idle_stream_stays_idle"]
+)
 def test_watching_does_not_show(program, run, case):
     checked = run.json(program, case)
     assert (checked.outcome, checked.records) == (run.native(program, case).outcome, [])

@@ -1,9 +1,10 @@
 """Every finding in its forms, each with a correct twin. The cases are in programs/."""
 
 import re
+from pathlib import Path
 
 import pytest
-from e2e_build import CUDARTS, ON_GPU, ROOT
+from e2e_build import CUDARTS, ON_GPU, PROGRAMS, ROOT
 from e2e_expect import cases_in
 from e2e_run import blamed
 
@@ -70,6 +71,13 @@ def test_show_all_warns_of_quiet_failures(build, run, case):
 
 def test_every_documented_finding_is_tested():
     documented = re.findall(r"^### `(.+)`", (ROOT / "docs/findings.md").read_text(), re.M)
-    tested = {case.id for case in ALL_CASES + cases_in("scenarios.c") if case.has("finds")}
-    tested_elsewhere = {"wrong-architecture", "cuda-unavailable"}
-    assert set(documented) == tested | tested_elsewhere
+    others = cases_in("scenarios.c", "arguments.cu", "redzones.cu")
+    tested = {case.id for case in ALL_CASES + others if case.has("finds")}
+    modules = [
+        path for path in PROGRAMS.parent.glob("test_*.py") if path.name != Path(__file__).name
+    ]
+    test_code = "".join(path.read_text() for path in modules)
+    assert tested <= set(documented)
+    assert [
+        name for name in documented if name not in tested and f'"{name}"' not in test_code
+    ] == []

@@ -5,18 +5,18 @@
 #include <cstdlib>
 
 #define FAULT(name, blocks, threads, ...)                                                          \
-    __global__ void name##_kernel(char *p, long n, char *host_address) {                           \
+    __global__ void name##_kernel(char *p, long n, long host_address) {                            \
         __VA_ARGS__;                                                                               \
     }                                                                                              \
     CASE(name) {                                                                                   \
         launch(name##_kernel, blocks, threads);                                                    \
     }
 
-static void launch(void (*kernel)(char *, long, char *), int blocks, int threads) {
+static void launch(void (*kernel)(char *, long, long), int blocks, int threads) {
     char *device;
     OK(cudaMalloc(&device, SIZE));
     OK(cudaMemset(device, 0, SIZE));
-    kernel<<<blocks, threads>>>(device, 1, (char *)&atoi);
+    kernel<<<blocks, threads>>>(device, 1, (long)&atoi);
     TRY(cudaMemcpy(host, device, SIZE, D2H));
     TRY(cudaDeviceSynchronize());
     TRY(cudaFree(device));
@@ -43,34 +43,26 @@ __device__ void linger(long cycles) {
     }
 }
 
-__constant__ char constants[64];
-
 // clang-format off
 FAULT(far_load, 1, 1, p[0] = p[n << 36])
 FAULT(far_store, 1, 1, p[n << 36] = 1)
 FAULT(far_atomic, 1, 1, atomicAdd((int *)(p + (n << 36)), 1))
 FAULT(null_load, 1, 1, p[0] = *(char *)(n - 1))
-FAULT(beyond_48_bits, 1, 1, p[0] = p[n << 48])
 FAULT(beyond_56_bits, 1, 1, p[0] = p[n << 57])
 FAULT(negative, 1, 1, p[0] = *(char *)-n)
-FAULT(huge_stride, 1, 128, p[threadIdx.x] = p[(n << 32) * threadIdx.x + 512])
 FAULT(misaligned_load, 1, 1, p[0] = *(int *)(p + n) == 5)
 FAULT(misaligned_atomic, 1, 1, atomicAdd((int *)(p + n), 1))
 FAULT(misaligned_shared, 1, 1, __shared__ int tile[8]; p[0] = *(volatile int *)((char *)tile + n) == 5)
 FAULT(past_shared, 1, 1, __shared__ volatile char tile[8]; p[0] = tile[n << 20])
 FAULT(past_local, 1, 1, volatile char own[64]; own[n << 20] = 1; p[0] = own[n])
 FAULT(shared_as_global, 1, 1, __shared__ char tile[8]; p[0] = __ldg(opaque(tile) + n))
-FAULT(local_atomic, 1, 1, int own[4] = {}; p[0] = atomicAdd(opaque(own) + n, 1) + own[n])
-FAULT(past_constants, 1, 1, p[0] = constants[n << 15]; p[n << 36] = 1)
 FAULT(recursion, 1, 1, p[0] = descend(p, n << 30))
 FAULT(traps, 1, 1, __trap())
-FAULT(breakpoint, 1, 1, __brkpt())
 FAULT(asserts, 2, 64, assert(n < 0))
 FAULT(calls_null, 1, 1, call((char *)(n - 1), p))
 FAULT(calls_far, 1, 1, call((char *)(n << 36), p))
-FAULT(calls_host, 1, 1, call(host_address, p))
-FAULT(calls_data, 1, 1, call(p, p))
+FAULT(calls_host, 1, 1, call((char *)host_address, p))
+FAULT(calls_odd_code, 1, 1, call((char *)descend + n, p))
 FAULT(calls_odd, 1, 1, call(p + n, p))
-FAULT(frees_wild, 1, 1, free(p + 64); p[n << 36] = 1)
 FAULT(full_gpu, 4096, 1024, linger(2000000); if (blockIdx.x == 200) p[0] = p[n << 36]; linger(2000000))
 // clang-format on

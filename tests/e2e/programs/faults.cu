@@ -180,9 +180,39 @@ CASE(on_every_thread) {
     }
 }
 
+// A store does not hold its kernel up, so the kernel has ended by the time that it faults.
+static void stray_store(cudaStream_t stream = 0) {
+    sim_store<<<1, 1, 0, stream>>>(device, buggy ? FAR : 0); // @late_store
+}
+
+CASE(store_is_met) {
+    cudaStream_t stream;
+    cudaEvent_t event;
+    int way = atoi(case_argument);
+    prepare();
+    OK(cudaStreamCreateWithFlags(&stream, way == 4 ? 0 : cudaStreamNonBlocking));
+    OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    stray_store(stream);
+    if (way == 1 || way == 3)
+        cudaEventRecord(event, stream);
+    if (way == 7)
+        cudaLaunchHostFunc(
+            stream, [](void *) { flag[2] = 1; }, nullptr);
+    int status = way == 6 ? cudaFree(device) : meet(way == 7 ? 2 : way, stream, event);
+    printf("status %d, host function %d\n", status, flag[2]);
+}
+
+CASE(idle_stream_stays_idle) {
+    prepare();
+    sim_store<<<1, 1>>>(flag, 0);
+    while (cudaStreamQuery(0) == cudaErrorNotReady) {
+    }
+    OK(cudaStreamQuery(0));
+}
+
 CASE(ends) {
     prepare();
-    stray();
+    stray_store();
     if (strcmp(case_argument, "_exit") == 0)
         _exit(3);
     if (strcmp(case_argument, "abort") == 0)

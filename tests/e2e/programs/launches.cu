@@ -79,8 +79,8 @@ CASE(launch_on_destroyed_stream) { // @finds destroyed-stream
 CASE(fault_and_its_followers) { // @finds gpu-fault
     OK(cudaMalloc(&device, SIZE));
     if (buggy)
-        sim_fault_store<<<1, 1>>>(nullptr);
-    TRY(cudaDeviceSynchronize()); // @bug
+        sim_fault_store<<<1, 1>>>(nullptr); // @bug
+    TRY(cudaDeviceSynchronize());           // @note
     TRY(cudaMemset(device, 0, SIZE));
     idle<<<1, 1>>>();
     TRY(cudaFree(device));
@@ -89,8 +89,8 @@ CASE(fault_and_its_followers) { // @finds gpu-fault
 CASE(fault_surfaces_in_free) { // @finds gpu-fault
     OK(cudaMalloc(&device, SIZE));
     if (buggy)
-        sim_fault_store<<<1, 1>>>(nullptr);
-    TRY(cudaFree(device)); // @bug
+        sim_fault_store<<<1, 1>>>(nullptr); // @bug
+    TRY(cudaFree(device));                  // @note
 }
 
 CASE(free_waits_for_every_stream) {
