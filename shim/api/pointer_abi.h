@@ -9,7 +9,6 @@ enum {
     ATTRIBUTE_RANGE_SIZE = 12,
     IPC_HANDLE_WORDS = 8,
     LANE_STREAM_FLAGS = 1, /* non-blocking */
-    LANE_CAPTURE_MODE = 2, /* relaxed */
 };
 
 #endif

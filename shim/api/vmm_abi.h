@@ -27,7 +27,6 @@ enum {
     VMM_ACCESS_NONE = 0,
     VMM_ACCESS_READ_WRITE = 3,
     VMM_EVENT_DISABLE_TIMING = 2,
-    VMM_CAPTURE_RELAXED = 2,
 };
 
 /* CUmemAllocationProp */

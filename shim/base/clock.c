@@ -4,18 +4,22 @@
 #include <time.h>
 #include <unistd.h>
 
-static uint64_t microseconds(clockid_t clock) {
+static uint64_t nanoseconds(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_ns(void) {
+    return nanoseconds(CLOCK_MONOTONIC);
 }
 
 uint64_t clock_ms(void) {
-    return microseconds(CLOCK_MONOTONIC) / 1000 + 1;
+    return clock_ns() / MILLISECOND + 1;
 }
 
 uint64_t clock_wall_us(void) {
-    return microseconds(CLOCK_REALTIME);
+    return nanoseconds(CLOCK_REALTIME) / MICROSECOND;
 }
 
 /* glibc's nanosleep would let the thread be cancelled inside the library. */

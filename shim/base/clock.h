@@ -5,7 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Never 0, and never goes back. */
+/* In nanoseconds. */
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+
+/* These never go back, and the second is never 0. */
+uint64_t clock_ns(void);
 uint64_t clock_ms(void);
 
 /* Since 1970. */

@@ -4,7 +4,7 @@
 #include "shim/api/fault_statuses.h"
 #include "shim/base/settings.h"
 #include "shim/device/barriers.h"
-#include "shim/device/redzones.h"
+#include "shim/device/redzones/redzones.h"
 #include "shim/state/captures.h"
 #include "shim/state/dump.h"
 #include "shim/state/journal.h"

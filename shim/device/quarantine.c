@@ -6,7 +6,7 @@
 #include "shim/base/map.h"
 #include "shim/base/settings.h"
 #include "shim/device/own_waits.h"
-#include "shim/device/redzones.h"
+#include "shim/device/redzones/redzones.h"
 
 /* The driver takes memory in granules, and one small block keeps a whole granule from others. */
 enum {

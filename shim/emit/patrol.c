@@ -8,7 +8,7 @@
 #include "shim/device/barriers.h"
 #include "shim/device/callbacks.h"
 #include "shim/device/own_waits.h"
-#include "shim/device/redzones.h"
+#include "shim/device/redzones/redzones.h"
 #include "shim/emit/fault_report.h"
 #include "shim/emit/run.h"
 #include "shim/state/captures.h"

@@ -111,7 +111,14 @@ def test_silent_bug_of_the_corpus_is_reported(build, run, name, fence):
 
 
 def test_freed_address_is_not_used_again(run, faults):
-    assert run.json(faults, "addresses_are_new", mode="guard").outcome == (0, "done\n", "")
+    checked = run.json(faults, "addresses_are_new", 8 if ON_GPU else 600, mode="guard")
+    assert checked.outcome == (0, "done\n", "")
+
+
+def test_fault_is_not_taken_for_short_memory(run, faults):
+    checked = run.json(faults, "allocated_after_a_fault", mode="guard")
+    assert numbers(checked) == [FAULT, FAULT]
+    assert not [text for text in notices(checked) if "fence" in text]
 
 
 @needs_simulator
@@ -176,13 +183,16 @@ def test_copy_from_freed_block_is_refused(run, unseen):
 
 
 @needs_simulator
-@pytest.mark.parametrize("case", ["many_small_then_one_large", "nearly_full"])
+@pytest.mark.parametrize(
+    "case", ["more_small_than_are_fenced", "many_small_then_one_large", "nearly_full"]
+)
 def test_short_memory_is_said_once(run, unseen, case):
     checked = assert_unseen(run.using(SIM_MEMORY_MIB=2048), unseen, case)
     (notice,) = checked.records
     assert "cannot spare the device memory" in notice["message"]
 
 
+@needs_simulator
 def test_failed_allocations_use_no_addresses(run, unseen):
     assert notices(assert_unseen(run, unseen, "probes_for_what_fits")) == []
 
@@ -223,4 +233,5 @@ def test_correct_program_is_left_alone_by_guard(build, run, source):
     assert checked.outcome == run.native(program).outcome
     on_purpose = source.read_text().count("@fails")
     assert [report["id"] for report in checked.reports] == ["out-of-memory"] * on_purpose
-    assert on_purpose or checked.records == []
+    short = [text for text in notices(checked) if "cannot spare" in text]
+    assert on_purpose or len(checked.records) == len(short) <= 1

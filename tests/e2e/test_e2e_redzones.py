@@ -6,6 +6,7 @@ from e2e_run import blamed
 
 SOURCE = "redzones.cu"
 CASES = cases_in(SOURCE)
+MEASURE_FREE_MEMORY = {"no_granule_is_added", "free_memory_is_native"}
 
 
 @pytest.fixture
@@ -15,6 +16,8 @@ def program(build):
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_case(program, run, case):
+    if case.name in MEASURE_FREE_MEMORY:
+        run = run.simulating()
     checked = run.json(program, case.name)
     assert (checked.status, checked.stderr) == (0, "")
     if case.has("bug"):

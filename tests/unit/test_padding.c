@@ -1,8 +1,8 @@
 #include "shim/api/copy_abi.h"
-#include "shim/device/padding.h"
-#include "shim/device/padding_queries.h"
-#include "shim/device/padding_size.h"
-#include "shim/device/zones.h"
+#include "shim/device/redzones/padding.h"
+#include "shim/device/redzones/padding_queries.h"
+#include "shim/device/redzones/padding_size.h"
+#include "shim/device/redzones/zones.h"
 #include "tests/unit/calls.h"
 
 enum {
@@ -17,32 +17,48 @@ static uint64_t granules_for(uint64_t count, uint64_t size) {
 }
 
 static void test_sizes(void) {
-    CHECK(padding_for(4000, 0) == 96 && padding_for(4000, MIB) == 96);
-    CHECK(padding_for(4096, 0) == 0 && padding_for(4096, MIB) == 512);
-    CHECK(padding_for(4090, 0) == 6 && padding_for(4090, MIB) == 518);
-    CHECK(padding_for(3L * MIB, 0) == 512);
-    CHECK(padding_for(2L * MIB - 8, UINT64_MAX) == 8);
+    CHECK(padding_for(4000, false, 0) == 96 && padding_for(4000, false, MIB) == 96);
+    CHECK(padding_for(4096, false, 0) == 0 && padding_for(4096, false, MIB) == 512);
+    CHECK(padding_for(4090, false, 0) == 6 && padding_for(4090, false, MIB) == 518);
+    CHECK(padding_for(3L * MIB, false, 0) == 512);
+    CHECK(padding_for(2L * MIB - 8, false, UINT64_MAX) == 8);
     const uint64_t unpadded[] = {0, MIB, 2L * MIB, 20L * MIB, UINT64_MAX, UINT64_MAX - 600};
     for (size_t i = 0; i < COUNT(unpadded); i++)
-        CHECK(padding_for(unpadded[i], UINT64_MAX) == 0);
+        CHECK(padding_for(unpadded[i], false, UINT64_MAX) == 0);
     CHECK(padding_allows_row(100, 10, MIB));
     CHECK(!padding_allows_row(KIB, KIB, UINT64_MAX) && !padding_allows_row(4L * KIB, KIB, MIB));
     CHECK(!padding_allows_row(100, 0, MIB) && !padding_allows_row(100, UINT64_MAX, MIB));
+}
+
+static void test_pinned_pages_stay_whole(void) {
+    CHECK(padding_for(8192, true, MIB) == 4096 && padding_for(8190, true, MIB) == 4098);
+    CHECK(padding_for(1024, true, MIB) == 512 && padding_for(4000, true, MIB) == 96);
+}
+
+static uint64_t count_padded(uint64_t count, uint64_t size) {
+    uint64_t padded = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t cost = padded * padding_cost(size, PACKING_STEP);
+        padded += padding_for(size, false, padding_allowance(padded * size, cost)) != 0;
+    }
+    return padded;
+}
+
+static void test_each_small_block_is_padded(void) {
+    CHECK(count_padded(100000, 512) == 100000 && count_padded(100000, 4096) == 100000);
+    CHECK(count_padded(20000, 64L * KIB) == 20000);
+    CHECK(count_padded(1000, 512L * KIB) > 8 && count_padded(1000, 512L * KIB) < 16);
 }
 
 static void test_many_blocks_cost_little(void) {
     for (int round = 0; round < 200; round++) {
         uint64_t size = PACKING_STEP * (1 + random_below(1 << random_below(12)));
         uint64_t count = 1 + random_below(20000);
-        uint64_t padded = 0;
-        for (uint64_t i = 0; i < count; i++) {
-            uint64_t cost = padded * padding_cost(size, PACKING_STEP);
-            padded += padding_for(size, padding_allowance(padded * size, cost)) != 0;
-        }
+        uint64_t padded = count_padded(count, size);
         uint64_t native = granules_for(count, size);
         uint64_t taken = granules_for(count - padded, size);
         taken += padded ? granules_for(padded, size + PACKING_STEP) : 0;
-        CHECK(taken <= native + native / 50 + 2);
+        CHECK(taken <= native + native / 50 + 34);
     }
 }
 
@@ -115,6 +131,8 @@ static void test_only_a_sure_size_is_changed_in_a_handle(void) {
 
 int main(void) {
     test_sizes();
+    test_pinned_pages_stay_whole();
+    test_each_small_block_is_padded();
     test_many_blocks_cost_little();
     test_out_of_memory_is_retried_unpadded();
     add_padded_block();

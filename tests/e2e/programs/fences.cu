@@ -47,6 +47,12 @@ CASE(past_last_row) {
     load(rows, 3 * pitch);
 }
 
+CASE(allocated_after_a_fault) {
+    char *block = allocate(SIZE);
+    load(block, SIZE);
+    printf("%d\n", cudaMalloc(&block, SIZE));
+}
+
 CASE(freed) {
     char *block = allocate(SIZE);
     load(block, 0);
@@ -90,9 +96,10 @@ CASE(allocated_during_capture) {
     load(block, SIZE);
 }
 
+// The argument is a number of blocks.
 CASE(addresses_are_new) {
     std::set<char *> seen;
-    for (int i = 0; i < 600; i++) {
+    for (int i = 0; i < atoi(case_argument); i++) {
         char *block = allocate(SIZE);
         HOLDS(seen.insert(block).second);
         OK(cudaFree(block));

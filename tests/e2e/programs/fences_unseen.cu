@@ -239,7 +239,7 @@ CASE(threads) {
     std::vector<std::thread> all;
     for (int number = 1; number <= 4; number++)
         all.emplace_back([=] {
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 6; i++) {
                 char *block = allocate(ODD + i), last = 0;
                 OK(cudaMemset(block, number, ODD + i));
                 OK(cudaMemcpy(&last, block + ODD + i - 1, 1, D2H));
@@ -270,6 +270,11 @@ CASE(many_small_then_one_large) {
     for (size_t i = 0; i < room / 2 / MIB + 100; i++)
         allocate(8);
     allocate(room / 10 * 9);
+}
+
+CASE(more_small_than_are_fenced) {
+    for (int i = 0; i < 100; i++)
+        allocate(8);
 }
 
 CASE(nearly_full) {

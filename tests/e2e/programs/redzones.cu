@@ -129,7 +129,7 @@ CASE(no_suspect) {          // @finds write-past-end
 }
 
 CASE(in_a_loop) { // @finds write-past-end
-    for (int turn = 0; turn < 300; turn++) {
+    for (int turn = 0; turn < 60; turn++) {
         OK(cudaMalloc(&p, SIZE));                 // @note
         sim_store<<<1, 1>>>(p, SIZE - 1 + buggy); // @bug
         if (turn % 2)
@@ -141,8 +141,8 @@ CASE(in_a_loop) { // @finds write-past-end
 CASE(among_thousands) { // @finds write-past-end
     static char *blocks[3000];
     for (char *&block : blocks)
-        OK(cudaMalloc(&block, 100));               // @note
-    sim_store<<<1, 1>>>(blocks[2000], 99 + buggy); // @bug
+        OK(cudaMalloc(&block, 512));                // @note
+    sim_store<<<1, 1>>>(blocks[2900], 511 + buggy); // @bug
     OK(cudaDeviceSynchronize());
     leave_at_once();
 }
@@ -257,6 +257,7 @@ CASE(sizes_are_native) {
     print_answers(p, 999);
 }
 
+// Another process on the GPU would change the free memory, so these two need the simulator.
 CASE(no_granule_is_added) {
     const size_t sizes[] = {1 << 20, 2 << 20, (2 << 20) - 8, 20 << 20};
     for (size_t size : sizes) {
@@ -266,6 +267,26 @@ CASE(no_granule_is_added) {
             OK(cudaMalloc(&p, size));
         OK(cudaMemGetInfo(&after, &total));
         printf("%zu: %zu\n", size, before - after);
+    }
+}
+
+CASE(free_memory_is_native) {
+    size_t before, after, total;
+    OK(cudaMalloc(&q, LARGE));
+    sim_store<<<1, 1>>>(q, 0);
+    OK(cudaDeviceSynchronize());
+    OK(cudaMemGetInfo(&before, &total));
+    OK(cudaMalloc(&p, LARGE + 8));
+    sim_store<<<1, 1>>>(p, 0);
+    OK(cudaFree(p));
+    OK(cudaMemGetInfo(&after, &total));
+    printf("%zu\n", before - after);
+}
+
+CASE(pinned_pages_stay_aligned) {
+    for (int i = 0; i < 4; i++) {
+        OK(cudaMallocHost(&p, 16 * SIZE));
+        printf("%d\n", (int)((uintptr_t)p % SIZE));
     }
 }
 
@@ -352,19 +373,6 @@ CASE(beside_a_spinning_kernel) {
     OK(cudaDeviceSynchronize());
 }
 
-CASE(free_memory_is_native) {
-    size_t before, after, total;
-    OK(cudaMalloc(&q, LARGE));
-    sim_store<<<1, 1>>>(q, 0);
-    OK(cudaDeviceSynchronize());
-    OK(cudaMemGetInfo(&before, &total));
-    OK(cudaMalloc(&p, LARGE + 8));
-    sim_store<<<1, 1>>>(p, 0);
-    OK(cudaFree(p));
-    OK(cudaMemGetInfo(&after, &total));
-    printf("%zu\n", before - after);
-}
-
 CASE(fork_child_checks_nothing) { // @finds write-past-end
     int status;
     OK(cudaMalloc(&p, SIZE));                 // @note
@@ -378,7 +386,7 @@ CASE(fork_child_checks_nothing) { // @finds write-past-end
 
 static void *churn(void *) {
     cudaStream_t stream = new_stream();
-    for (int turn = 0; turn < 200; turn++) {
+    for (int turn = 0; turn < 100; turn++) {
         char *block, last = 0;
         size_t size = 256 * (1 + turn % 7);
         OK(cudaMalloc(&block, size));

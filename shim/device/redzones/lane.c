@@ -1,0 +1,153 @@
+#include "shim/device/redzones/lane.h"
+
+#include "shim/api/cuda_abi.h"
+#include "shim/api/driver.h"
+#include "shim/api/pointer_abi.h"
+#include "shim/base/clock.h"
+#include "shim/checks/pending.h"
+#include "shim/device/own_waits.h"
+#include "shim/device/redzones/time_share.h"
+#include "shim/state/alerts.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    QUEUE_LIMIT = 256, /* a copy blocks when too many are ahead of it */
+    PAINT_SIZE = 64 << 10,
+    MEMORY_SIZE = LANE_READ_LIMIT + PAINT_SIZE,
+};
+
+#define USUAL_WAIT (100 * MICROSECOND)
+#define LONG_WAIT (250 * MILLISECOND)
+#define LONGEST_WAIT (3 * SECOND)
+
+/* Waits beyond the usual that the program's own work may have caused, and patient ones in vain. */
+static TimeShare stalls = {.parts = 100, .allowance = LONG_WAIT};
+static TimeShare in_vain = {.parts = 100, .allowance = LONGEST_WAIT};
+
+/* Registered memory stays readable whatever becomes of the context, and takes none of the addresses
+ * that the program's pinned buffers would get. It is shared so that a fork does not move it. */
+static uint8_t *register_memory(void) {
+    void *memory =
+        mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    if (DRIVER_CALL(cuMemHostRegister_v2, (uint64_t)memory, MEMORY_SIZE, 0) == STATUS_SUCCESS)
+        return memory;
+    munmap(memory, MEMORY_SIZE);
+    return NULL;
+}
+
+static bool open_lane(Lane *lane) {
+    static bool complained;
+    uint32_t status = DRIVER_CALL(cuStreamCreate, (uint64_t)&lane->stream, LANE_STREAM_FLAGS);
+    lane->memory = status == STATUS_SUCCESS ? register_memory() : NULL;
+    lane->is_registered = lane->memory != NULL;
+    if (status == STATUS_SUCCESS && !lane->memory)
+        status = DRIVER_CALL(cuMemHostAlloc, (uint64_t)&lane->memory, MEMORY_SIZE, 0);
+    if (status == STATUS_OUT_OF_MEMORY && !complained) {
+        pending_notice("there is no memory to check redzones with; writes past buffers go unseen");
+        complained = true;
+    }
+    if (status != STATUS_SUCCESS)
+        return false;
+    lane->batch = 1;
+    memset(lane->memory + LANE_READ_LIMIT, PAINT, PAINT_SIZE);
+    return true;
+}
+
+/* Returns whether the copies have ended, well or not. A driver that hides a fault may crash in any
+ * call. */
+static bool drain(Lane *lane, uint64_t patience) {
+    uint64_t start = clock_ns();
+    while (lane->queued && !alert_is_raised(ALERT_FAULT)) {
+        uint32_t status = driver_query_stream(lane->stream);
+        uint64_t waited = clock_ns() - start;
+        if (status != STATUS_NOT_READY) {
+            lane->queued = 0;
+            lane->broken = status != STATUS_SUCCESS;
+            lane->batch++;
+        } else if (waited >= patience) {
+            break;
+        } else if (waited > 2 * MILLISECOND) {
+            pause_ms(1);
+        } else if (patience > USUAL_WAIT) {
+            sched_yield();
+        }
+    }
+    return !lane->queued;
+}
+
+/* While the program has no work running, only other processes can hold the copies up, and those
+ * take turns. Its own work may be waiting for this very thread. */
+static void outwait_delay(Lane *lane, bool insists) {
+    bool is_patient = time_share_allows(&in_vain, clock_ns()) && (insists || own_wait_for_idle(0));
+    uint64_t start = clock_ns();
+    if (is_patient) {
+        if (!drain(lane, LONGEST_WAIT))
+            time_share_spend(&in_vain, start, clock_ns());
+    } else if (time_share_allows(&stalls, start)) {
+        drain(lane, LONG_WAIT);
+        time_share_spend(&stalls, start, clock_ns());
+    }
+}
+
+bool lane_wait(Lane *lane, bool insists) {
+    if (!drain(lane, USUAL_WAIT) && !alert_is_raised(ALERT_FAULT))
+        outwait_delay(lane, insists);
+    return !lane->queued && !lane->broken;
+}
+
+/* In the relaxed mode, work on a non-blocking stream disturbs no capture on any thread. */
+bool lane_enter(Lane *lane) {
+    if (lane->broken || alert_is_raised(ALERT_FAULT))
+        return false;
+    lane->capture_mode = driver_relax_capture();
+    bool is_current = driver_current_context() == lane->context;
+    lane->pushed = !is_current && DRIVER_CALL(cuCtxPushCurrent_v2, lane->context) == 0;
+    lane->broken = !(is_current || lane->pushed) || !(lane->memory || open_lane(lane));
+    if (!lane->broken)
+        drain(lane, 0);
+    if (lane->broken)
+        lane_leave(lane);
+    return !lane->broken;
+}
+
+void lane_leave(Lane *lane) {
+    uint64_t context;
+    if (lane->pushed)
+        DRIVER_CALL(cuCtxPopCurrent_v2, (uint64_t)&context);
+    driver_restore_capture(lane->capture_mode);
+}
+
+bool lane_has_room(const Lane *lane) {
+    return lane->queued < QUEUE_LIMIT;
+}
+
+/* A memset may be a kernel, which would wait for room on a full GPU. */
+bool lane_paint(Lane *lane, uint64_t address, uint64_t size) {
+    uint64_t paint = (uint64_t)lane->memory + LANE_READ_LIMIT;
+    for (uint64_t done = 0; done < size; done += PAINT_SIZE) {
+        lane->queued++;
+        uint64_t part = size - done < PAINT_SIZE ? size - done : PAINT_SIZE;
+        if (DRIVER_CALL(cuMemcpyHtoDAsync_v2, address + done, paint, part, lane->stream) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* A copy that a hidden fault has swallowed then shows no damage. */
+const uint8_t *lane_read(Lane *lane, uint64_t address, uint64_t size, uint64_t offset) {
+    uint8_t *place = memset(lane->memory + offset, PAINT, size);
+    lane->queued++;
+    uint32_t status =
+        DRIVER_CALL(cuMemcpyDtoHAsync_v2, (uint64_t)place, address, size, lane->stream);
+    return status == STATUS_SUCCESS ? place : NULL;
+}
+
+void lane_release(Lane *lane) {
+    if (lane->is_registered)
+        munmap(lane->memory, MEMORY_SIZE);
+}
