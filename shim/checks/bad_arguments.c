@@ -8,6 +8,7 @@
 #include "shim/checks/cite.h"
 #include "shim/checks/parameter_types.h"
 #include "shim/state/code.h"
+#include "shim/state/launch.h"
 
 #include <inttypes.h>
 #include <sys/auxv.h>
@@ -25,10 +26,13 @@ const char *host_region(const Work *work, uint64_t address) {
     return module_containing(address) ? "host global" : "host heap";
 }
 
-/* Libraries pass pointers that their kernels never use. */
+static bool is_pointer(const Work *work, const ArgumentWord *word) {
+    return parameter_class(types_of(work->signature), word->index) == CLASS_POINTER;
+}
+
+/* Libraries pass placeholders that their kernels never use. */
 static bool is_programs_pointer(const Work *work, const ArgumentWord *word) {
-    const KernelTypes *types = types_of(work->signature);
-    return types->author != AUTHOR_LIBRARY && parameter_class(types, word->index) == CLASS_POINTER;
+    return is_pointer(work, word) && types_of(work->signature)->author != AUTHOR_LIBRARY;
 }
 
 static Phrase subject_of(const Work *work, const ArgumentWord *word) {
@@ -74,6 +78,13 @@ static bool leads_to_live_mapping(Allocation block) {
     return false;
 }
 
+/* The heap of a kernel's malloc is made at a first launch, and may take addresses that were freed.
+ * The driver does not own up to it. */
+static bool may_be_in_device_heap(const Work *work, uint64_t address, const Allocation *block) {
+    return address != block->base && block->kind != MEMORY_VMM && !work->is_node &&
+           block->ended_at <= launches_epoch_of_newest_kernel();
+}
+
 static bool deserves_warning(const Work *work, const ArgumentWord *word, const Allocation *block) {
     const KernelTypes *types = types_of(work->signature);
     if (word->value != block->base || parameter_class(types, word->index) == CLASS_SCALAR)
@@ -108,11 +119,13 @@ Finding *confirm_ended_pointer(const Work *work, const ArgumentWord *word,
         return NULL;
     if (!is_held && host_can_read(word->value))
         return word->is_whole ? confirm_host_pointer(work, word) : NULL;
+    if (!is_held && may_be_in_device_heap(work, word->value, block))
+        return NULL;
     /* A pool may keep what was freed to it. Anything else has been given out again, unseen. */
     bool is_gone = is_held || !driver_knows_pointer(word->value);
     if (!is_gone && block->kind != MEMORY_POOL)
         return NULL;
-    bool is_error = is_gone && is_programs_pointer(work, word);
+    bool is_error = is_gone && is_pointer(work, word);
     if (!is_error && !deserves_warning(work, word, block))
         return NULL;
     return describe_ended(work, word, block, is_error);

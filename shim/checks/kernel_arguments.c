@@ -10,6 +10,7 @@
 #include "shim/state/launch.h"
 #include "shim/state/peers.h"
 #include "shim/state/pointers.h"
+#include "shim/state/regions.h"
 #include "shim/state/stacks.h"
 
 #include <stdatomic.h>
@@ -17,12 +18,6 @@
 enum {
     FREE_DOUBTS = 16
 };
-
-typedef struct {
-    const Work *work;
-    uint64_t context; /* 0 when other devices' memory is not to be looked for */
-    uint64_t epoch;
-} Subject;
 
 /* Settling a doubt costs system calls. So a parameter whose odd values keep proving harmless, such
  * as a large count, is looked into ever more rarely. */
@@ -52,23 +47,18 @@ static Finding *settle(const Work *work, const ArgumentWord *word, const Allocat
     return finding;
 }
 
-static Finding *check_live(const Subject *subject, const ArgumentWord *word,
-                           const Allocation *block) {
-    if (subject->context && !word->is_whole)
-        return NULL;
-    int owner = subject->context ? owner_out_of_reach(block, word->value) : -1;
-    if (owner < 0) {
-        pointer_clear(word->value, subject->context, subject->epoch);
-        return NULL;
-    }
-    return confirm_foreign_pointer(subject->work, word, block, owner);
+static Finding *check_reach(const Work *work, uint64_t context, const ArgumentWord *word,
+                            const Allocation *block) {
+    int owner = owner_out_of_reach(block, word->value, context);
+    return owner < 0 ? NULL : confirm_foreign_pointer(work, word, block, owner);
 }
 
 static bool may_be_reported(const KernelTypes *types, const ArgumentWord *word) {
     TypeClass type_class = parameter_class(types, word->index);
-    if (!types || type_class == CLASS_POINTER)
+    if (type_class == CLASS_POINTER)
         return true;
-    return type_class != CLASS_SCALAR && types->author != AUTHOR_LAMBDA;
+    return type_class != CLASS_SCALAR && types->author != AUTHOR_LAMBDA &&
+           types->author != AUTHOR_LIBRARY;
 }
 
 /* A node cannot hold the end of a buffer that is younger than itself. */
@@ -83,27 +73,24 @@ static Target target_for(const Work *work, uint64_t value, Allocation *block) {
     return TARGET_ENDED;
 }
 
-static Finding *check_word(const Subject *subject, const ArgumentWord *word) {
-    const KernelTypes *types = subject->work->signature->notes->types;
-    if (pointer_is_cleared(word->value, subject->context) || !may_be_reported(types, word))
+static Finding *check_word(const Work *work, uint64_t context, const ArgumentWord *word) {
+    const KernelTypes *types = work->signature->notes->types;
+    if (types && !may_be_reported(types, word))
         return NULL;
     bool may_be_pointer =
         word->is_whole && (!types || parameter_class(types, word->index) == CLASS_POINTER);
     Allocation block;
-    switch (target_for(subject->work, word->value, &block)) {
+    switch (target_for(work, word->value, &block)) {
     case TARGET_LIVE:
-        if (!may_be_pointer && subject->context)
-            return NULL;
-        return check_live(subject, word, &block);
+        return may_be_pointer && context ? check_reach(work, context, word, &block) : NULL;
     case TARGET_ENDED:
         /* A graph's own memory comes back at each replay. */
         if (block.kind == MEMORY_GRAPH || (!may_be_pointer && word->value != block.base))
             return NULL;
-        return settle(subject->work, word, &block);
+        return settle(work, word, &block);
     case TARGET_UNKNOWN:
-        return may_be_pointer ? settle(subject->work, word, NULL) : NULL;
+        return may_be_pointer ? settle(work, word, NULL) : NULL;
     default:
-        pointer_clear(word->value, subject->context, subject->epoch);
         return NULL;
     }
 }
@@ -116,19 +103,19 @@ static Finding *graver(Finding *first, Finding *second) {
 }
 
 static bool is_exempt(const Work *work) {
-    const KernelNotes *notes = work->signature->notes;
-    const KernelTypes *types = notes->types;
-    return !work->kernel[0] || notes->caller != CALLER_PROGRAM ||
-           (types && types->author == AUTHOR_LIBRARY);
+    return !work->kernel[0] || work->signature->notes->caller != CALLER_PROGRAM;
 }
 
-static Finding *check_work(const Subject *subject) {
-    const Work *work = subject->work;
+/* A word in a struct matters only if it is a block's address. */
+static bool is_worth_checking(const ArgumentWord *word) {
+    return word_may_be_address(word->value) && (word->is_whole || regions_may_hold(word->value));
+}
+
+/* `context` is 0 when other devices' memory is not to be looked for. */
+static Finding *check_work(const Work *work, uint64_t context) {
     Finding *finding = NULL;
-    if (is_exempt(work))
-        return NULL;
     for (ArgumentWord word = {0}; work_next_word(work, &word);) {
-        Finding *found = word_may_be_address(word.value) ? check_word(subject, &word) : NULL;
+        Finding *found = is_worth_checking(&word) ? check_word(work, context, &word) : NULL;
         if (found)
             finding = graver(finding, found);
     }
@@ -160,21 +147,20 @@ Finding *check_launch(Call *call) {
     const Work *work = launch_read(call);
     if (!work || is_exempt(work) || (captures_active() && driver_stream_is_capturing(work->stream)))
         return NULL;
-    Subject subject = {work, context_among_devices(work->stream), allocations_epoch()};
-    return pass_on(check_work(&subject), call);
+    return pass_on(check_work(work, context_among_devices(work->stream)), call);
 }
 
 Finding *check_replay(Call *call) {
-    uint64_t epoch = allocations_epoch();
-    WorkList *kernels = graph_to_check(call_get(call, ROLE_HANDLE), epoch);
+    WorkList *kernels = graph_to_check(call_get(call, ROLE_HANDLE), allocations_epoch());
     if (!kernels)
         return NULL;
     uint64_t context = context_among_devices(call_stream(call));
     Finding *finding = NULL;
     for (size_t i = 0; i < kernels->count; i++) {
         Work *work = kernels->kernels[i];
-        Subject subject = {work, work->context == context ? context : 0, epoch};
-        Finding *found = work->report || work->may_change ? NULL : check_work(&subject);
+        bool is_skipped = work->report || work->may_change || is_exempt(work);
+        Finding *found =
+            is_skipped ? NULL : check_work(work, work->context == context ? context : 0);
         work->is_blamed = found && found->severity == SEVERITY_ERROR;
         finding_cite(found, 0, work->stack, "the kernel was put in the graph here");
         finding = graver(finding, found);

@@ -6,6 +6,7 @@
 #include "shim/checks/cite.h"
 #include "shim/checks/clues.h"
 #include "shim/checks/null_pointer.h"
+#include "shim/state/regions.h"
 
 #include <inttypes.h>
 
@@ -55,11 +56,14 @@ unsigned launch_suspicion(const Work *work) {
     if (!work->signature)
         return 0;
     const KernelTypes *types = types_of(work->signature);
+    bool is_librarys = kernel_is_a_librarys(work, types);
     unsigned most = 0;
     for (ArgumentWord word = {0}; work_next_word(work, &word);) {
+        if (is_librarys && !regions_may_hold(word.value))
+            continue;
         Sign sign = clue_in(work, types, &word).sign;
         unsigned weight = WEIGHTS[sign] + (word.is_whole && sign >= SIGN_HOST);
-        if (kernel_is_a_librarys(work, types) && sign != SIGN_ENDED)
+        if (is_librarys && sign != SIGN_ENDED)
             weight = 0;
         most = weight > most ? weight : most;
     }

@@ -3,9 +3,15 @@
 #include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
+#include "shim/state/per_thread.h"
+#include "shim/state/regions.h"
 #include "shim/state/tree.h"
 
 #include <stdatomic.h>
+
+enum {
+    CACHE_BITS = 7
+};
 
 typedef struct Entry {
     TreeNode node;
@@ -13,11 +19,25 @@ typedef struct Entry {
     struct Entry *older, *newer; /* among the ended */
 } Entry;
 
+/* What a thread last found at or before an address; a size of 0 is nothing. */
+typedef struct {
+    uint64_t address, version;
+    Allocation allocation;
+} Found;
+
+static const PerThread CACHE = {.size = sizeof(Found) << CACHE_BITS};
+static _Thread_local void *own_cache;
+static _Atomic uint64_t version = 1;
 static TreeNode *root;
 static Entry ended = {.older = &ended, .newer = &ended};
 static size_t ended_count;
 static _Atomic uint64_t last_serial, epoch;
 static Map code_with_symbols = MAP_OF(char);
+
+static void lock_to_change(void) {
+    lock_take(LOCK_ALLOCATIONS);
+    atomic_store_explicit(&version, version + 1, memory_order_release);
+}
 
 static bool has_ended(const Entry *entry) {
     return entry->allocation.fate == FATE_FREED || entry->allocation.fate == FATE_RESET;
@@ -74,7 +94,8 @@ void allocations_add(const Allocation *allocation) {
         return;
     Entry *entry = heap_allocate(sizeof *entry);
     uint8_t marks = allocation->marks;
-    lock_take(LOCK_ALLOCATIONS);
+    regions_add(allocation->base, last);
+    lock_to_change();
     for (Entry *old; (old = overlapping(allocation->base, last));) {
         if (old->allocation.fate == FATE_LIVE)
             marks |= MARK_OVERLAID;
@@ -99,9 +120,31 @@ static bool copy_and_unlock(const Entry *entry, Allocation *found) {
     return entry;
 }
 
-bool allocation_containing(uint64_t address, Allocation *found) {
+static bool holds(const Allocation *allocation, uint64_t address) {
+    return address - allocation->base < allocation->size;
+}
+
+/* A copy asks about each of its pointers several times, and a loop of launches for ever. */
+static const Allocation *look_up(uint64_t address, Found *spare) {
+    Found *cache = per_thread(&CACHE, &own_cache);
+    Found *found = cache ? &cache[(address >> 9) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)] : spare;
+    if (cache && found->version == version &&
+        (found->address == address || holds(&found->allocation, address)))
+        return &found->allocation;
     lock_take(LOCK_ALLOCATIONS);
-    return copy_and_unlock(overlapping(address, address), found);
+    const Entry *entry = (Entry *)tree_at_or_before(root, address);
+    *found = (Found){address, version, entry ? entry->allocation : (Allocation){0}};
+    lock_drop(LOCK_ALLOCATIONS);
+    return &found->allocation;
+}
+
+bool allocation_containing(uint64_t address, Allocation *found) {
+    Found spare;
+    const Allocation *allocation = regions_may_hold(address) ? look_up(address, &spare) : NULL;
+    if (!allocation || !holds(allocation, address))
+        return false;
+    *found = *allocation;
+    return true;
 }
 
 bool allocation_live_at(uint64_t base, Allocation *found) {
@@ -109,8 +152,11 @@ bool allocation_live_at(uint64_t base, Allocation *found) {
 }
 
 bool allocation_up_to(uint64_t address, Allocation *found) {
-    lock_take(LOCK_ALLOCATIONS);
-    return copy_and_unlock((Entry *)tree_at_or_before(root, address), found);
+    Found spare;
+    const Allocation *allocation = look_up(address, &spare);
+    if (allocation->size)
+        *found = *allocation;
+    return allocation->size;
 }
 
 bool allocation_from(uint64_t address, Allocation *found) {
@@ -119,7 +165,7 @@ bool allocation_from(uint64_t address, Allocation *found) {
 }
 
 bool allocation_change_fate(Allocation *allocation, Fate fate, StackId stack) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = entry_of(allocation);
     if (entry && entry->allocation.fate != allocation->fate)
         entry = NULL;
@@ -129,7 +175,7 @@ bool allocation_change_fate(Allocation *allocation, Fate fate, StackId stack) {
 }
 
 void allocation_forget(const Allocation *allocation) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = entry_of(allocation);
     if (entry)
         discard(entry);
@@ -137,7 +183,7 @@ void allocation_forget(const Allocation *allocation) {
 }
 
 void allocation_mark(uint64_t address, unsigned mark) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = overlapping(address, address);
     if (entry)
         entry->allocation.marks |= mark;
@@ -145,7 +191,7 @@ void allocation_mark(uint64_t address, unsigned mark) {
 }
 
 void allocation_mark_reached(uint64_t address, int device) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = overlapping(address, address);
     if (entry)
         entry->allocation.reached_by |= 1U << device;
@@ -153,7 +199,7 @@ void allocation_mark_reached(uint64_t address, int device) {
 }
 
 void allocations_forget_reach(void) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     for (Entry *entry = entry_from(0); entry; entry = entry_from(entry->node.key + 1))
         entry->allocation.reached_by = 0;
     epoch++;
@@ -161,7 +207,7 @@ void allocations_forget_reach(void) {
 }
 
 void allocation_rename(uint64_t address, const char *name) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = overlapping(address, address);
     if (entry)
         entry->allocation.name = name;
@@ -169,7 +215,7 @@ void allocation_rename(uint64_t address, const char *name) {
 }
 
 void allocations_reset(const Teardown *teardown) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     for (Entry *entry = entry_from(0); entry; entry = entry_from(entry->node.key + 1)) {
         const Allocation *block = &entry->allocation;
         if (block->kind == MEMORY_POOL || block->kind == MEMORY_GRAPH ||
@@ -184,7 +230,7 @@ void allocations_reset(const Teardown *teardown) {
 }
 
 void allocations_unload(uint64_t code, StackId stack) {
-    lock_take(LOCK_ALLOCATIONS);
+    lock_to_change();
     Entry *entry = map_find(&code_with_symbols, code) ? entry_from(0) : NULL;
     for (; entry; entry = entry_from(entry->node.key + 1))
         if (entry->allocation.code == code && entry->allocation.fate == FATE_LIVE)

@@ -1,6 +1,7 @@
 #include "shim/state/launch.h"
 
 #include "shim/state/allocations.h"
+#include "shim/state/code.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/stacks.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 
 static const PerThread scratches = {.size = sizeof(Scratch)};
 static _Thread_local void *own_scratch;
+static _Atomic uint64_t epoch_of_newest_kernel;
 
 static void read_dimensions(const Call *call, Role role, uint32_t dimensions[3]) {
     const ApiMember *parameter = call_parameter(call, role);
@@ -80,9 +82,16 @@ static size_t copy_buffer(uint8_t *bytes, const Signature *signature, const uint
 }
 
 static bool read_launch(const Call *call, KernelNode *node, uint64_t *stream) {
-    node->function = call_get(call, ROLE_KERNEL);
-    node->arguments = call_get(call, ROLE_ARGUMENTS);
-    node->extra = call_get(call, ROLE_EXTRA);
+    const ApiMember *parameters = call->function->parameters;
+    for (int position = 0; position < ROLE_LIMIT; position++) {
+        Role role = call->operation->roles[position];
+        if (role == ROLE_KERNEL)
+            node->function = *call_word(call, parameters[position].place);
+        else if (role == ROLE_ARGUMENTS)
+            node->arguments = *call_word(call, parameters[position].place);
+        else if (role == ROLE_EXTRA)
+            node->extra = *call_word(call, parameters[position].place);
+    }
     *stream = call_stream(call);
     if (call->operation->roles[0] != ROLE_PARAMS) {
         launch_dimensions(call, node->grid, node->block);
@@ -148,7 +157,17 @@ Work *launch_read(Call *call) {
 Work *launch_take(Call *call) {
     Scratch *scratch = own_scratch;
     Work *work = scratch && scratch->call == call ? &scratch->work : launch_read(call);
-    if (work)
-        ((Scratch *)own_scratch)->call = NULL;
+    if (!work)
+        return NULL;
+    ((Scratch *)own_scratch)->call = NULL;
+    KernelNotes *notes = work->signature->notes;
+    if (notes->launched_in != kernels_epoch()) {
+        notes->launched_in = kernels_epoch();
+        epoch_of_newest_kernel = allocations_epoch();
+    }
     return work;
+}
+
+uint64_t launches_epoch_of_newest_kernel(void) {
+    return epoch_of_newest_kernel;
 }

@@ -12,8 +12,12 @@ void launch_dimensions(const Call *call, uint32_t grid[3], uint32_t block[3]);
  * this thread reads another. */
 Work *launch_read(Call *call);
 
-/* The same, without reading again if launch_read has just done so for this call. */
+/* The same for a call that is about to be forwarded. It does not read again if launch_read has just
+ * done so. */
 Work *launch_take(Call *call);
+
+/* allocations_epoch() when a kernel was last taken for the first time, or may have been. */
+uint64_t launches_epoch_of_newest_kernel(void);
 
 /* The same for a graph's node. */
 Work *launch_read_node(const KernelNode *node);

@@ -14,7 +14,9 @@ enum {
     SCAN_LEAST = 512,
     SCAN_MOST = 16384,
     SCAN_SHARE = 64,
-    LOOKUP_LIMIT = 16
+    SCAN_TAIL = 128,
+    LOOKUP_LIMIT = 16,
+    PAGE = 4096
 };
 
 static Map by_base = MAP_OF(Payload);
@@ -23,7 +25,7 @@ static atomic_bool any;
 /* CUDA accepts device memory as a host source, and reading that would crash. */
 static bool is_cheap_to_read(uint64_t address) {
     static _Thread_local uint64_t last_pageable, last_serial;
-    if (address == last_pageable && last_serial == allocations_last_serial())
+    if (address / PAGE == last_pageable / PAGE && last_serial == allocations_last_serial())
         return true;
     last_serial = allocations_last_serial();
     last_pageable = 0;
@@ -41,15 +43,28 @@ static bool is_cheap_to_read(uint64_t address) {
     return last_pageable;
 }
 
+/* Two words at a time and with no branch, since most data has none. It errs towards true. A
+ * difference is negative where a word is in range. */
+static bool may_have_host_word(uint64_t start, uint64_t size, uint64_t low_size) {
+    typedef uint64_t Pair __attribute__((vector_size(16)));
+    Pair pair;
+    Pair signs = {0};
+    for (uint64_t at = 0; at + sizeof pair <= size; at += sizeof pair) {
+        memcpy(&pair, (const void *)(start + at), sizeof pair);
+        Pair low = pair - FIXED_PROGRAM_START;
+        signs |= (((pair >> HOST_ADDRESS_SHIFT) ^ 1) - 1) | ((low - low_size) & ~low);
+    }
+    return (signs[0] | signs[1]) >> 63 || size % sizeof pair;
+}
+
 /* Offsets are from the start of the copy. */
-static void scan(Payload *found, uint64_t source, uint64_t size) {
-    uint64_t limit = SCAN_LEAST + size / SCAN_SHARE;
-    limit = limit < SCAN_MOST ? limit : SCAN_MOST;
-    limit = limit < size ? limit : size;
+static void scan_part(Payload *found, uint64_t source, uint64_t from, uint64_t to) {
+    uint64_t low_size = low_host_memory_size();
+    if (!may_have_host_word(source + from, to - from, low_size))
+        return;
     Allocation block = {0};
     size_t lookups = 0;
-    uint64_t low_size = low_host_memory_size();
-    for (uint64_t at = 0; at + sizeof(uint64_t) <= limit; at += sizeof(uint64_t)) {
+    for (uint64_t at = from; at < to && found->count < PAYLOAD_WORD_LIMIT; at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, (const void *)(source + at), sizeof word);
         if (!word_looks_like_host_address(word, low_size) || word - block.base <= block.size)
@@ -58,9 +73,19 @@ static void scan(Payload *found, uint64_t source, uint64_t size) {
             block = (Allocation){0};
             found->words[found->count++] = (CarriedWord){at, word};
         }
-        if (++lookups == LOOKUP_LIMIT || found->count == PAYLOAD_WORD_LIMIT)
+        if (++lookups == LOOKUP_LIMIT)
             return;
     }
+}
+
+/* A large struct may keep its pointers behind an array. */
+static void scan(Payload *found, uint64_t source, uint64_t size) {
+    size -= size % sizeof(uint64_t);
+    uint64_t head = SCAN_LEAST + size / SCAN_SHARE / SCAN_TAIL * SCAN_TAIL;
+    head = head < SCAN_MOST ? head : SCAN_MOST;
+    scan_part(found, source, 0, head + SCAN_TAIL < size ? head : size);
+    if (head + SCAN_TAIL < size)
+        scan_part(found, source, size - SCAN_TAIL, size);
 }
 
 static Payload *open_payload(const Allocation *block) {
@@ -103,7 +128,7 @@ void payloads_record(Call *call, const Transfer *transfer) {
     Payload found;
     found.count = 0;
     if (from->present && from->claim != CLAIM_DEVICE && transfer->width >= sizeof(uint64_t) &&
-        is_cheap_to_read(from->address))
+        is_cheap_to_read(from->address + from->offset))
         scan(&found, from->address + from->offset, transfer->width);
     Allocation block;
     if ((!found.count && !any) || !allocation_containing(to->address, &block) ||

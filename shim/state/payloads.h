@@ -1,5 +1,5 @@
 /* The words that look like host pointers in what was copied to the device: a struct, or a table of
- * rows, that was copied shallowly. Only the start of a large copy is looked at. */
+ * rows, that was copied shallowly. Only the two ends of a large copy are looked at. */
 #ifndef CUDACHECK_SHIM_STATE_PAYLOADS_H
 #define CUDACHECK_SHIM_STATE_PAYLOADS_H
 

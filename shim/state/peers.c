@@ -68,13 +68,12 @@ static bool may_be_foreign(const Allocation *block, int device) {
     return block->kind == MEMORY_VMM || (is_owned && block->device != device);
 }
 
-int owner_out_of_reach(const Allocation *block, uint64_t address) {
+int owner_out_of_reach(const Allocation *block, uint64_t address, uint64_t current_context) {
     static _Thread_local uint64_t known_context;
     static _Thread_local uint64_t known_epoch;
     static _Thread_local int device = -1;
-    uint64_t context = driver_current_context();
-    if (context != known_context || known_epoch != allocations_epoch()) {
-        known_context = context;
+    if (current_context != known_context || known_epoch != allocations_epoch()) {
+        known_context = current_context;
         known_epoch = allocations_epoch();
         device = driver_current_device();
     }

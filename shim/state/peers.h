@@ -11,6 +11,6 @@ void peers_set_access(uint64_t peer_context, bool is_enabled);
 
 /* The device that owns `address`, in the live `block`, if the driver confirms that the current
  * device cannot reach it; else -1. The driver is asked once for a block that can be reached. */
-int owner_out_of_reach(const Allocation *block, uint64_t address);
+int owner_out_of_reach(const Allocation *block, uint64_t address, uint64_t current_context);
 
 #endif

@@ -16,23 +16,20 @@ static inline bool word_may_be_address(uint64_t word) {
     return word >= 1 << 16 && !(word >> 56);
 }
 
-/* A program that is not position-independent has its globals and its heap from here on. */
 enum {
+    HOST_ADDRESS_SHIFT = 46,
+    /* A program that is not position-independent has its globals and its heap from here on. */
     FIXED_PROGRAM_START = 0x400000
 };
+
 uint64_t low_host_memory_size(void);
 
 /* A stricter test, for words of no known type: where Linux puts heaps, stacks and programs. */
 static inline bool word_looks_like_host_address(uint64_t word, uint64_t low_size) {
-    return word >> 46 == 1 || word - FIXED_PROGRAM_START < low_size;
+    return word >> HOST_ADDRESS_SHIFT == 1 || word - FIXED_PROGRAM_START < low_size;
 }
 
 /* `block` is set unless the target is unknown. */
 Target pointer_target(uint64_t word, Allocation *block);
-
-/* Whether this thread has found the word harmless in this context, with nothing freed since. Take
- * the epoch before looking. */
-bool pointer_is_cleared(uint64_t word, uint64_t context);
-void pointer_clear(uint64_t word, uint64_t context, uint64_t epoch);
 
 #endif

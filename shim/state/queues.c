@@ -110,6 +110,13 @@ static size_t capacity_for(size_t argument_size) {
     return sizeof(JournalEntry) + room;
 }
 
+/* A graph that is too large for the journal must not push out all else. */
+static size_t take_cost(WorkList *graph) {
+    size_t cost = graph->unpaid_bytes;
+    graph->unpaid_bytes = 0;
+    return cost < JOURNAL_BYTE_LIMIT / 4 ? cost : JOURNAL_BYTE_LIMIT / 4;
+}
+
 JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) {
     size_t capacity = capacity_for(work->argument_size);
     JournalEntry *entry = queue->count >= JOURNAL_STREAM_LIMIT ? take_oldest(queue) : NULL;
@@ -124,9 +131,7 @@ JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) {
     atomic_store_explicit(&entry->accepted, 0, memory_order_relaxed);
     entry->graph = graph ? work_list_share(graph) : NULL;
     entry->capacity = capacity;
-    entry->weight = capacity + (graph ? graph->unpaid_bytes : 0);
-    if (graph)
-        graph->unpaid_bytes = 0;
+    entry->weight = capacity + (graph ? take_cost(graph) : 0);
     entry->work = *work;
     entry->work.context = queue->context;
     entry->work.arguments = entry->arguments;
@@ -211,8 +216,7 @@ static void trim(void) {
             for (Queue *queue = all; queue; queue = queue->next)
                 for (size_t n = queue->count;
                      n > kept && total_bytes > goal && (pass || queue->oldest->work.finished); n--)
-                    if (queue->oldest != queue->newest || queue->oldest->weight < goal)
-                        release(take_oldest(queue));
+                    release(take_oldest(queue));
         }
     }
 }

@@ -32,6 +32,7 @@ typedef enum {
 typedef struct {
     const struct KernelTypes *_Atomic types; /* NULL until the helper is asked */
     _Atomic Caller caller;                   /* whose code first launched it */
+    _Atomic uint64_t launched_in;            /* kernels_epoch() at its last launch */
     Doubts doubts[][2]; /* by parameter, at least one; for unknown addresses, and ended blocks */
 } KernelNotes;
 
@@ -51,11 +52,29 @@ enum {
 /* Eight aligned bytes of a kernel's arguments, where a pointer could be. */
 typedef struct {
     uint64_t value;
-    size_t index;  /* of its parameter; NO_PARAMETER when the layout is not known */
-    size_t offset; /* within that */
-    bool is_whole; /* it is all of its parameter */
-    size_t next;   /* where in the arguments to look next */
+    size_t index;            /* of its parameter; NO_PARAMETER when the layout is not known */
+    size_t offset;           /* within that */
+    bool is_whole;           /* it is all of its parameter */
+    size_t start, next, end; /* in the arguments: of its parameter's words, and the next of them */
 } ArgumentWord;
+
+/* Moves to the next parameter that has room for a pointer, and is aligned like one. */
+static inline bool signature_next_parameter(const Signature *signature, ArgumentWord *word) {
+    if (!signature->has_layout) {
+        *word = (ArgumentWord){.index = NO_PARAMETER, .end = SIZE_MAX};
+        return true;
+    }
+    for (word->index += word->end != 0; word->index < signature->count; word->index++) {
+        Parameter parameter = signature->parameters[word->index];
+        if (parameter.offset % sizeof(uint64_t) || parameter.size < sizeof(uint64_t))
+            continue;
+        word->start = word->next = parameter.offset;
+        word->end = word->start + parameter.size - parameter.size % sizeof(uint64_t);
+        word->is_whole = parameter.size == sizeof(uint64_t);
+        return true;
+    }
+    return false;
+}
 
 /* Of a CUfunction or CUkernel. Asks the driver the first time. Never NULL. */
 const Signature *signature_of(uint64_t handle);

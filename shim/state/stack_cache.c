@@ -2,6 +2,7 @@
 
 #include "shim/base/heap.h"
 #include "shim/base/map.h"
+#include "shim/base/peek.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/stacks.h"
 #include "shim/state/unwind.h"
@@ -65,15 +66,26 @@ static bool lost_code(Entry *entry) {
     return false;
 }
 
+/* A coroutine's stack may end in a return address that leads nowhere. */
+static size_t sound_depth(StackId stack) {
+    size_t depth = 0;
+    Frame frame;
+    while (stack_frame(stack, depth, &frame) && (frame.module || host_can_read(frame.offset)))
+        depth++;
+    return depth;
+}
+
 /* Two unwinders may see different frames, and the proof must cover all that the stack has. */
 static __attribute__((noinline)) Entry *make_entry(const uint64_t *first, StackId stack) {
     const uint64_t *slots[STACK_DEPTH_LIMIT];
-    size_t depth = unwind_slots(first, slots, STACK_DEPTH_LIMIT);
+    size_t sound = sound_depth(stack);
+    size_t depth = unwind_slots(first, slots, sound);
     Entry *entry = heap_allocate(entry_size(depth));
     if (!entry)
         return NULL;
     Frame frame;
-    *entry = (Entry){depth && !stack_frame(stack, depth, &frame) ? stack : 0, (uint32_t)depth};
+    bool is_proven = depth && depth == sound && !stack_frame(stack, depth + 1, &frame);
+    *entry = (Entry){is_proven ? stack : 0, (uint32_t)depth};
     for (size_t i = 0; i < depth; i++) {
         entry->returns[i] = (Return){slots[i], *slots[i]};
         modules_of(entry)[i] = stack_frame(stack, i, &frame) ? frame.module : NULL;

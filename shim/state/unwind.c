@@ -75,7 +75,7 @@ static _Unwind_Reason_Code take_slot(struct _Unwind_Context *context, void *stat
     SlotWalk *found = state;
     const uint64_t *slot = (const uint64_t *)frame_address(context) - 1;
     uint64_t instruction = frame_instruction(context);
-    if (!instruction || found->count == found->capacity)
+    if (!instruction)
         return _URC_END_OF_STACK;
     if (!found->count && slot != found->first)
         return _URC_NO_REASON;
@@ -84,13 +84,13 @@ static _Unwind_Reason_Code take_slot(struct _Unwind_Context *context, void *stat
         return _URC_END_OF_STACK;
     }
     found->slots[found->count++] = slot;
-    return _URC_NO_REASON;
+    return found->count < found->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity) {
     SlotWalk found = {first, slots, 0, capacity};
     loader_walk_begin();
-    if (trace_frames)
+    if (trace_frames && capacity)
         trace_frames(take_slot, &found);
     loader_walk_end();
     return found.count;

@@ -12,7 +12,8 @@ void unwind_prepare(void);
 size_t unwind(uint64_t *addresses, size_t capacity);
 
 /* Writes where each return address lies, outwards from the one at `first`, and returns how many; 0
- * when that cannot be told, as across a signal's frame. Much slower. */
+ * when that cannot be told, as across a signal's frame. Much slower. It reads the code at each
+ * of them, and looks no further than `capacity`. */
 size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity);
 
 #endif

@@ -32,38 +32,6 @@ void work_release(Work *work) {
         heap_release(work, sizeof(Copy) + work->argument_size);
 }
 
-uint64_t work_word(const Work *work, size_t offset) {
-    uint64_t word = 0;
-    if (offset + sizeof word <= work->argument_size)
-        memcpy(&word, work->arguments + offset, sizeof word);
-    return word;
-}
-
-bool work_next_word(const Work *work, ArgumentWord *word) {
-    const Signature *signature = work->signature;
-    size_t at = word->next;
-    Parameter parameter = {0, UINT16_MAX};
-    if (!signature->has_layout)
-        word->index = NO_PARAMETER;
-    for (; signature->has_layout; word->index++) {
-        if (word->index >= signature->count)
-            return false;
-        parameter = signature->parameters[word->index];
-        if (at < parameter.offset)
-            at = parameter.offset;
-        /* A parameter that holds a pointer is aligned like one. */
-        if (parameter.offset % sizeof(uint64_t) == 0 &&
-            at + sizeof(uint64_t) <= (size_t)parameter.offset + parameter.size)
-            break;
-        at = word->next;
-    }
-    word->value = work_word(work, at);
-    word->offset = at - parameter.offset;
-    word->is_whole = parameter.size == sizeof(uint64_t);
-    word->next = at + sizeof(uint64_t);
-    return word->next <= work->argument_size;
-}
-
 static size_t list_size(size_t capacity) {
     return sizeof(WorkList) + capacity * sizeof(void *);
 }

@@ -5,6 +5,8 @@
 #include "shim/api/call.h"
 #include "shim/state/signatures.h"
 
+#include <string.h>
+
 typedef struct {
     uint64_t serial; /* the order over all streams; the kernels of one replay share it */
     uint64_t context;
@@ -41,10 +43,23 @@ Work *work_share(Work *work);
 void work_release(Work *work);
 
 /* The aligned 8 bytes at `offset` in the arguments; 0 past what was kept. */
-uint64_t work_word(const Work *work, size_t offset);
+static inline uint64_t work_word(const Work *work, size_t offset) {
+    uint64_t word = 0;
+    if (offset + sizeof word <= work->argument_size)
+        memcpy(&word, work->arguments + offset, sizeof word);
+    return word;
+}
 
-/* Goes through the words that may hold a pointer, from `ArgumentWord word = {0}`. */
-bool work_next_word(const Work *work, ArgumentWord *word);
+/* Goes through the words that may hold a pointer, from `ArgumentWord word = {0}`. Each launch
+ * does. */
+static inline bool work_next_word(const Work *work, ArgumentWord *word) {
+    if (word->next >= word->end && !signature_next_parameter(work->signature, word))
+        return false;
+    word->value = work_word(work, word->next);
+    word->offset = word->next - word->start;
+    word->next += sizeof(uint64_t);
+    return word->next <= work->argument_size;
+}
 
 /* The kernels of a graph. It does not change once it is shared. */
 typedef struct {

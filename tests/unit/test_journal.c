@@ -146,6 +146,22 @@ static void test_replays(void) {
     CHECK(count().unfinished == 6);
 }
 
+static void test_huge_graph_leaves_room(void) {
+    static const uint8_t zeros[ARGUMENT_LIMIT];
+    size_t size = 2 * JOURNAL_BYTE_LIMIT / ARGUMENT_LIMIT;
+    WorkList *graph = work_list_new(size);
+    Work *kernel =
+        work_copy(&(Work){.kernel = "k", .arguments = zeros, .argument_size = sizeof zeros});
+    for (size_t i = 0; i < size; i++)
+        work_list_add(graph, kernel);
+    work_release(kernel);
+    journal_accept(begin(CONTEXT, BLOCKING, 0, graph), false);
+    work_list_release(graph);
+    for (int i = 0; i < 100; i++)
+        launch(CONTEXT, NON_BLOCKING);
+    CHECK(count().unfinished == size + 100);
+}
+
 static void test_threads_and_fork(void) {
     pthread_t threads[THREAD_COUNT];
     for (int i = 0; i < THREAD_COUNT; i++)
@@ -161,9 +177,11 @@ static void test_threads_and_fork(void) {
 
 int main(void) {
     static void (*const tests[])(void) = {
-        test_reach_of_each_wait,    test_wait_misses_what_came_late,   test_handle_used_again,
-        test_one_stream_is_bounded, test_all_streams_are_bounded,      test_replays,
-        test_threads_and_fork,      test_destroyed_streams_are_bounded};
+        test_reach_of_each_wait,      test_wait_misses_what_came_late,
+        test_handle_used_again,       test_one_stream_is_bounded,
+        test_all_streams_are_bounded, test_replays,
+        test_threads_and_fork,        test_destroyed_streams_are_bounded,
+        test_huge_graph_leaves_room};
     handles_add(BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM, .is_blocking = true});
     handles_add(NON_BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM});
     for (size_t i = 0; i < COUNT(tests); i++) {

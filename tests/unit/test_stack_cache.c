@@ -4,6 +4,8 @@
 #include "shim/state/unwind.h"
 #include "tests/unit/unit.h"
 
+#include <dlfcn.h>
+
 #define FRAME __attribute__((noinline))
 
 enum {
@@ -41,11 +43,29 @@ static FRAME void descend(int levels, uint64_t path) {
     }
 }
 
+/* The first frame of a coroutine may have any word for a return address. */
+static FRAME void start_like_a_coroutine(void) {
+    volatile uint64_t *slot = (uint64_t *)__builtin_frame_address(0) + 1;
+    uint64_t return_address = *slot;
+    *slot = 0xdead0000beef;
+    for (int i = 0; i < CALLS; i++)
+        descend(1, 0);
+    *slot = return_address;
+}
+
+static bool unwinder_checks_addresses(void) {
+    return dlopen("libunwind.so.8", RTLD_NOW | RTLD_NOLOAD);
+}
+
 int main(void) {
     unwind_prepare();
     for (int i = 0; i < CALLS; i++)
         descend(LEVELS, random_below(1 << LEVELS));
     CHECK(unwindings == 1 << LEVELS);
+    unwindings = 0;
+    if (unwinder_checks_addresses())
+        start_like_a_coroutine();
+    CHECK(unwindings <= 1);
     /* More stacks than it holds. */
     for (int i = 0; i < CALLS; i++)
         descend(2 * LEVELS, random_below(1 << 2 * LEVELS));

@@ -1,4 +1,4 @@
-// Kernel arguments that are wrong, or only look it. The kernels touch nothing, so none faults.
+// Kernel arguments that are wrong, or only look it. No kernel uses them, so none faults.
 #include "case.h"
 
 #include <cstdint>
@@ -20,6 +20,10 @@ __global__ void takes_view(View) {
 }
 
 __global__ void takes_number(uint64_t) {
+}
+
+__global__ void allocates(float **result) {
+    *result = (float *)malloc(SIZE);
 }
 
 extern "C" __global__ void untyped(float *) {
@@ -104,6 +108,33 @@ CASE(freed_pinned_buffer) {                       // @finds use-after-free
     takes<<<1, 1>>>(0, buggy ? device : nullptr); // @bug @says pinned
 }
 
+CASE(freed_pointer_for_a_librarys_kernel) { // @finds use-after-free
+    OK(cudaMalloc(&device, SIZE));          // @note
+    OK(cudaFree(device));                   // @note
+    cub::of_a_library<<<1, 1>>>((float *)host, View{});
+    cub::of_a_library<<<1, 1>>>(buggy ? device : nullptr, View{}); // @bug
+}
+
+CASE(inside_a_freed_large_buffer) { // @finds use-after-free
+    OK(cudaMalloc(&device, LARGE)); // @note
+    takes<<<1, 1>>>(0, device + SIZE);
+    OK(cudaFree(device)); // @note
+    takes<<<1, 1>>>(0, nullptr);
+    takes<<<1, 1>>>(0, buggy ? device + SIZE : nullptr); // @bug
+}
+
+// On the simulator the kernel does not run, and its result is a guess at what a GPU gives.
+CASE(device_heap_where_a_buffer_was) {
+    float **result;
+    OK(cudaMallocHost(&result, sizeof *result));
+    OK(cudaMalloc(&device, 16 * LARGE));
+    OK(cudaFree(device));
+    *result = device + LARGE;
+    allocates<<<1, 1>>>(result);
+    OK(cudaDeviceSynchronize());
+    takes<<<1, 1>>>(0, *result);
+}
+
 CASE(freed_word_in_a_struct) {                             // @finds freed-argument
     OK(cudaMalloc(&device, SIZE));                         // @note
     OK(cudaFree(device));                                  // @note
@@ -127,7 +158,6 @@ CASE(words_that_may_never_be_used) {
     untyped<<<1, 1>>>((float *)host);
     for_each<<<1, 1>>>([freed] __device__() { return freed; });
     cub::of_a_library<<<1, 1>>>((float *)host, View{1, freed});
-    cub::of_a_library<<<1, 1>>>(freed, View{});
     OK(cudaDeviceSynchronize());
 }
 

@@ -66,6 +66,17 @@ CASE(shallow_copy) {
     // @says at byte 40
 }
 
+CASE(pointer_behind_an_array) {
+    struct {
+        char samples[SIZE - 16];
+        Scene scene;
+    } large = {{0}, on_heap()};
+    OK(cudaMalloc(&device, sizeof large));
+    OK(cudaMemcpy(device, &large, sizeof large, H2D)); // @note
+    fault_with(Scene{}, device);
+    // @says at byte 4,088
+}
+
 CASE(table_of_rows) {
     char *rows[100];
     for (char *&row : rows)
