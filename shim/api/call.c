@@ -48,6 +48,12 @@ uint64_t launch_stream(const Call *call) {
     return config && config->stream ? config->stream : call_stream(call);
 }
 
+bool call_ends_context(const Call *call) {
+    OperationKind kind = call->operation->kind;
+    return kind == OP_DESTROY_CONTEXT || kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE ||
+           kind == OP_DETACH_CONTEXT;
+}
+
 bool call_moves_data(const Call *call) {
     const char *name = call->function->name;
     return starts_with(name, "cuMemcpy") || starts_with(name, "cuMemset");

@@ -64,6 +64,9 @@ uint64_t call_stream(const Call *call);
 /* The same for a launch, which may have it in a struct. */
 uint64_t launch_stream(const Call *call);
 
+/* A reset, or the destruction or release of a context. */
+bool call_ends_context(const Call *call);
+
 /* A copy or a memset. */
 bool call_moves_data(const Call *call);
 

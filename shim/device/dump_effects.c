@@ -10,7 +10,7 @@ enum {
     SWALLOW_WINDOW_MS = 500
 };
 
-/* A driver that overlooks the refused write lets waits succeed for some milliseconds. */
+/* A GPU that does not stay halted lets waits succeed for some milliseconds. */
 static uint32_t status_once_settled(uint64_t ended_at) {
     for (;; pause_ms(1)) {
         uint32_t status = driver_context_status();

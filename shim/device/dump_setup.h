@@ -1,9 +1,7 @@
 /* Has the driver write a core dump when a kernel faults.
  *
- * Once a dump is written, the driver lets queued work run on and waits succeed. When writing fails,
- * it treats the fault as it does with no dump. So it is given a path that cannot be opened, and
- * intercept/driver_files.c takes the bytes and refuses the last of them. A driver that writes in
- * another way gives no dump, and hides no fault. */
+ * It is given a path that cannot be opened, and intercept/driver_files.c takes the bytes. A driver
+ * that writes in another way gives no dump, and hides no fault. */
 #ifndef CUDACHECK_SHIM_DEVICE_DUMP_SETUP_H
 #define CUDACHECK_SHIM_DEVICE_DUMP_SETUP_H
 

@@ -6,6 +6,7 @@
 #include "shim/base/settings.h"
 #include "shim/device/barriers.h"
 #include "shim/device/fences/guard.h"
+#include "shim/device/halt.h"
 #include "shim/device/own_waits.h"
 #include "shim/device/quarantine.h"
 #include "shim/device/redzones/padding.h"
@@ -107,17 +108,17 @@ void perform(Call *call, Forward *forward) {
         call->registers[out_size->place] = (uint64_t)&size;
 
     record_before(call);
-    bool in_driver = call->function->layer == LAYER_DRIVER;
+    bool alters = call->function->layer == LAYER_DRIVER && !halt_covers(call);
     uint32_t padding = 0;
-    if (in_driver)
+    if (alters)
         barrier_before(call);
     call->status =
-        in_driver ? barrier_after(call, perform_in_driver(call, forward, &padding)) : forward(call);
+        alters ? barrier_after(call, perform_in_driver(call, forward, &padding)) : forward(call);
     perform_finish(call, forward);
-    if (in_driver && settings()->mode == MODE_GUARD)
+    if (alters && settings()->mode == MODE_GUARD)
         guard_finish(call);
     record_after(call);
-    if (in_driver && settings()->redzones)
+    if (alters && settings()->redzones)
         redzones_after(call, padding);
 
     if (lends_size)

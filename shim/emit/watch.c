@@ -3,7 +3,6 @@
 #include "shim/base/clock.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/patrol.h"
-#include "shim/state/contexts.h"
 #include "shim/state/dump.h"
 #include "shim/state/faults.h"
 
@@ -76,8 +75,8 @@ static void settle_for_exit(void) {
 }
 
 /* Exit handlers run in reverse, so this one comes before those that shut CUDA down. */
-void watch_launch(void) {
-    if (!contexts_note_use() || atomic_exchange(&started, true))
+void watch_start(void) {
+    if (started || atomic_exchange(&started, true))
         return;
     running = start_thread();
     if (running)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Call as a launch is made, with no lock held. */
-void watch_launch(void);
+void watch_start(void);
 
 /* There is news of a dump. */
 void watch_wake(void);

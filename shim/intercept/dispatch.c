@@ -11,6 +11,7 @@
 #include "shim/device/callbacks.h"
 #include "shim/device/dump_effects.h"
 #include "shim/device/dump_setup.h"
+#include "shim/device/halt.h"
 #include "shim/device/perform.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
@@ -55,8 +56,11 @@ static uint32_t forward_as_is(const Call *call) {
 }
 
 static uint32_t forward(const Call *call) {
+    uint32_t status;
+    if (alert_is_raised(ALERT_FAULT) && halt_answers(call, &status))
+        return status;
     bool relays = call->operation->kind == OP_CALLBACK && dumps_are_on();
-    uint32_t status = relays ? callback_forward(call, forward_as_is) : forward_as_is(call);
+    status = relays ? callback_forward(call, forward_as_is) : forward_as_is(call);
     return alert_is_raised(ALERT_FAULT) ? status_without_dump(call, status) : status;
 }
 
@@ -183,7 +187,7 @@ static OUT_OF_LINE uint32_t finish_routine(Call *call, Call *outer) {
 }
 
 static inline bool is_routine(const Binding *binding, const Call *call) {
-    if (!binding->leaves_tables_alone)
+    if (!binding->leaves_tables_alone || alerts_any())
         return false;
     if (call != call->root || binding->handle_word == NO_HANDLE)
         return true;

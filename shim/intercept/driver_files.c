@@ -4,6 +4,7 @@
 #include "shim/base/lock.h"
 #include "shim/base/text.h"
 #include "shim/device/dump_setup.h"
+#include "shim/device/halt.h"
 #include "shim/emit/watch.h"
 #include "shim/state/asserts.h"
 #include "shim/state/dump.h"
@@ -40,9 +41,12 @@ static size_t write_file(const void *bytes, size_t size, size_t count, FILE *str
     if (stream == dump_stream) {
         if (dump_add(bytes, size * count))
             return count;
+        static bool refuses;
+        if (!dump_ended_at())
+            refuses = halt_choose();
         dump_end();
         errno = ENOSPC;
-        return 0;
+        return refuses ? 0 : count;
     }
     if (stream == stderr && dumps_are_on() && size * count >= strlen(ANNOUNCEMENT) &&
         memcmp(bytes, ANNOUNCEMENT, strlen(ANNOUNCEMENT)) == 0) {

@@ -24,11 +24,6 @@ static bool launches(OperationKind kind) {
     return kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH;
 }
 
-static bool ends_context(OperationKind kind) {
-    return kind == OP_DESTROY_CONTEXT || kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE ||
-           kind == OP_DETACH_CONTEXT;
-}
-
 bool escort_meet_fault(Call *call, uint32_t status) {
     GpuFault fault = {.status = status,
                       .context = driver_current_context(),
@@ -64,7 +59,8 @@ static void prepare_for_launch(void) {
     }
     if (torn_down_since_fault)
         forget_fault_if_over();
-    watch_launch();
+    contexts_note_use();
+    watch_start();
 }
 
 void escort_before(Call *call) {
@@ -76,10 +72,10 @@ void escort_before(Call *call) {
     if (settings()->hang_timeout > 0)
         wait_begin(call);
     /* Libraries release a device that stays in use, and must not be held up by its work. */
-    if (ends_context(kind) && journal_has_unfinished() &&
+    if (call_ends_context(call) && journal_has_unfinished() &&
         (kind != OP_RELEASE_DEVICE || call_origin(call) == ORIGIN_PROGRAM))
         watch_settle(ENDING_CONTEXT);
-    if (ends_context(kind))
+    if (call_ends_context(call))
         watch_pause();
 }
 
@@ -93,9 +89,11 @@ void escort_after(Call *call) {
         escort_meet_fault(call, waited);
     if (kind == OP_INITIALIZE && succeeded)
         dumps_turn_on();
+    if ((kind == OP_ALLOCATE || kind == OP_CREATE_CONTEXT) && succeeded)
+        contexts_note_use();
     if (kind == OP_DETACH_CONTEXT)
         contexts_forget_uses();
-    if (ends_context(kind)) {
+    if (call_ends_context(call)) {
         torn_down_since_fault = fault_is_claimed(-1);
         watch_resume();
     }

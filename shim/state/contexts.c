@@ -44,12 +44,12 @@ void contexts_reset(const Teardown *teardown) {
     lock_drop(LOCK_CONTEXTS);
 }
 
-bool contexts_note_use(void) {
+void contexts_note_use(void) {
     static _Thread_local uint64_t noted;
     static _Thread_local unsigned noted_endings;
     uint64_t context = driver_current_context();
     if (context == noted && endings == noted_endings)
-        return false;
+        return;
     noted = context;
     noted_endings = endings;
     int device = driver_current_device();
@@ -60,7 +60,6 @@ bool contexts_note_use(void) {
         record->device = device;
     }
     lock_drop(LOCK_CONTEXTS);
-    return true;
 }
 
 size_t contexts_in_use(UsedContext *found, size_t capacity) {

@@ -1,5 +1,5 @@
 /* Which contexts the program made itself, as opposed to a device's primary one, and which have been
- * given work. */
+ * given memory or work. */
 #ifndef CUDACHECK_SHIM_STATE_CONTEXTS_H
 #define CUDACHECK_SHIM_STATE_CONTEXTS_H
 
@@ -23,8 +23,8 @@ typedef struct {
     int device;
 } UsedContext;
 
-/* Notes the calling thread's context. Returns true when that was news to this thread. */
-bool contexts_note_use(void);
+/* Notes the calling thread's context. */
+void contexts_note_use(void);
 
 /* Returns how many it wrote. */
 size_t contexts_in_use(UsedContext *found, size_t capacity);

@@ -170,6 +170,15 @@ def test_each_kind_of_fault_keeps_its_status(build, run, kind):
     assert only_report(checked)["kernel"]["name"].startswith(f"{kind}_kernel(")
 
 
+@needs_gpu
+@pytest.mark.parametrize("case", ["resets", "destroys_its_context", "has_two_contexts"])
+def test_cleaning_up_after_a_fault(build, run, case):
+    program = build.cases("aftermath.cu", "-lcuda")
+    checked = run.json(program, case)
+    only_report(checked)
+    assert checked.outcome == run.native(program, case).outcome
+
+
 def test_status_needs_no_helper(program, run, tmp_path):
     (tmp_path / "alone").mkdir()
     run.library = Path(shutil.copy(run.library, tmp_path / "alone"))

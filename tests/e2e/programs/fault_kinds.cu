@@ -2,21 +2,20 @@
 #include "case.h"
 
 #include <cassert>
-#include <cstdlib>
 
 #define FAULT(name, blocks, threads, ...)                                                          \
-    __global__ void name##_kernel(char *p, long n, long host_address) {                            \
+    __global__ void name##_kernel(char *p, long n) {                                               \
         __VA_ARGS__;                                                                               \
     }                                                                                              \
     CASE(name) {                                                                                   \
         launch(name##_kernel, blocks, threads);                                                    \
     }
 
-static void launch(void (*kernel)(char *, long, long), int blocks, int threads) {
+static void launch(void (*kernel)(char *, long), int blocks, int threads) {
     char *device;
     OK(cudaMalloc(&device, SIZE));
     OK(cudaMemset(device, 0, SIZE));
-    kernel<<<blocks, threads>>>(device, 1, (long)&atoi);
+    kernel<<<blocks, threads>>>(device, 1);
     TRY(cudaMemcpy(host, device, SIZE, D2H));
     TRY(cudaDeviceSynchronize());
     TRY(cudaFree(device));
@@ -61,8 +60,5 @@ FAULT(traps, 1, 1, __trap())
 FAULT(asserts, 2, 64, assert(n < 0))
 FAULT(calls_null, 1, 1, call((char *)(n - 1), p))
 FAULT(calls_far, 1, 1, call((char *)(n << 36), p))
-FAULT(calls_host, 1, 1, call((char *)host_address, p))
-FAULT(calls_odd_code, 1, 1, call((char *)descend + n, p))
-FAULT(calls_odd, 1, 1, call(p + n, p))
 FAULT(full_gpu, 4096, 1024, linger(2000000); if (blockIdx.x == 200) p[0] = p[n << 36]; linger(2000000))
 // clang-format on

@@ -1,0 +1,84 @@
+#include "shim/device/halt.h"
+
+#include "shim/api/driver.h"
+#include "shim/api/fault_statuses.h"
+#include "shim/base/text.h"
+#include "shim/state/contexts.h"
+#include "shim/state/dump.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+/* After a fault, these succeed natively. */
+static const char *const RELEASES[] = {
+    "cuGraphExecDestroy", "cuDeviceGraphMemTrim", "cuMemPoolTrimTo",  "cuMemPoolDestroy",
+    "cuMemUnmap",         "cuMemRelease",         "cuMemAddressFree", "cuLibraryUnload",
+};
+
+static UsedContext halted;
+static atomic_bool is_halted, torn_down;
+static _Atomic uint32_t fault_status = STATUS_LAUNCH_FAILED;
+
+bool halt_choose(void) {
+    UsedContext used[2];
+    if (is_halted || contexts_in_use(used, 2) != 1)
+        return false;
+    halted = used[0];
+    return is_halted = true;
+}
+
+static bool is_about_halted_device(const Call *call) {
+    const ApiMember *device = call->function->parameters;
+    while (device->name && strcmp(device->name, "dev") != 0)
+        device++;
+    return device->name && (int)call_value(call, device) == halted.device;
+}
+
+bool halt_covers(const Call *call) {
+    if (!is_halted)
+        return false;
+    OperationKind kind = call->operation->kind;
+    if (kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE || kind == OP_CREATE_CONTEXT)
+        return is_about_halted_device(call);
+    uint64_t context =
+        kind == OP_DESTROY_CONTEXT ? call_get(call, ROLE_HANDLE) : driver_current_context();
+    return !context || context == halted.handle;
+}
+
+static bool gives_back(const Call *call) {
+    for (size_t i = 0; i < sizeof RELEASES / sizeof *RELEASES; i++)
+        if (starts_with(call->function->name, RELEASES[i]))
+            return true;
+    return call_ends_context(call);
+}
+
+/* A process does not get a faulted device again. */
+static bool asks_for_context(const Call *call) {
+    return call->operation->kind == OP_CREATE_CONTEXT ||
+           (torn_down && starts_with(call->function->name, "cuDevicePrimaryCtxRetain") &&
+            is_about_halted_device(call));
+}
+
+/* A context that is destroyed stops being current. */
+static void tear_down(const Call *call) {
+    uint64_t context;
+    torn_down = true;
+    if (call->operation->kind == OP_DESTROY_CONTEXT && driver_current_context() == halted.handle)
+        DRIVER_CALL(cuCtxPopCurrent_v2, (uint64_t)&context);
+}
+
+bool halt_answers(const Call *call, uint32_t *status) {
+    bool is_release = gives_back(call);
+    if (!is_release && !asks_for_context(call))
+        return false;
+    dump_await();
+    if (!halt_covers(call))
+        return false;
+    uint32_t current = dump_native_status(driver_context_status());
+    if (status_is_sticky(current))
+        fault_status = current;
+    if (call->operation->kind == OP_RESET_DEVICE || call->operation->kind == OP_DESTROY_CONTEXT)
+        tear_down(call);
+    *status = is_release ? STATUS_SUCCESS : fault_status;
+    return true;
+}
