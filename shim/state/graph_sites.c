@@ -80,20 +80,27 @@ void sites_assign(NodeList *list) {
         const Site *site =
             map_find(&captured_turns, content) ? NULL : find(key_of(content, node->handle));
         site = site ? site : find(key_of(content, turn));
-        site = site ? site : find(content);
+        const Site *newest = find(content);
+        site = site ? site : newest;
         if (!site)
             continue;
         node->work->stack = site->stack;
         node->work->context = site->context;
-        node->work->newest_block = site->newest_block;
+        /* The match may be wrong, and a node that seems too old is accused of what it never held.
+         */
+        if (newest)
+            node->work->newest_block = newest->newest_block;
         put(key_of(content, node->handle), *site);
     }
     lock_drop(LOCK_GRAPHS);
     map_clear(&turns);
 }
 
-void sites_end_captures(void) {
+void sites_end_capture(const NodeList *captured, bool is_last) {
     lock_take(LOCK_GRAPHS);
-    map_clear(&captured_turns);
+    if (is_last)
+        map_clear(&captured_turns);
+    for (size_t i = 0; captured_turns.count && i < captured->count; i++)
+        map_remove(&captured_turns, content_of(captured->nodes[i].work));
     lock_drop(LOCK_GRAPHS);
 }

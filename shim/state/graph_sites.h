@@ -17,7 +17,7 @@ void sites_add_node(uint64_t node, const Work *work);
 /* Gives each node those, and ties them to it. */
 void sites_assign(NodeList *list);
 
-/* When no capture is left in progress. */
-void sites_end_captures(void);
+/* After sites_assign for the nodes of a capture; `is_last` when no other is in progress. */
+void sites_end_capture(const NodeList *captured, bool is_last);
 
 #endif

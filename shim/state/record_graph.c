@@ -65,7 +65,6 @@ void record_captured_graph(const Call *call) {
     NodeList nodes = {0};
     if (graph)
         graph_read_kernels(graph, 0, &nodes);
+    sites_end_capture(&nodes, !captures_active());
     node_list_release(&nodes);
-    if (!captures_active())
-        sites_end_captures();
 }
