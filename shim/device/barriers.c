@@ -45,13 +45,18 @@ static bool falls_due(uint64_t stream) {
     return entry->launches != before;
 }
 
-/* An event belongs to a context, which has to be the stream's. */
-static uint64_t create_event(uint64_t stream) {
+static uint64_t context_of(uint64_t stream) {
     uint64_t context = 0;
+    if (stream <= STREAM_PER_THREAD)
+        return driver_current_context();
+    DRIVER_CALL(cuStreamGetCtx, stream, (uint64_t)&context);
+    return context;
+}
+
+/* An event belongs to a context, which has to be its stream's. */
+static uint64_t create_event(uint64_t context) {
     uint64_t event = 0;
-    bool is_foreign = stream > STREAM_PER_THREAD &&
-                      DRIVER_CALL(cuStreamGetCtx, stream, (uint64_t)&context) == STATUS_SUCCESS &&
-                      context != driver_current_context() &&
+    bool is_foreign = context && context != driver_current_context() &&
                       DRIVER_CALL(cuCtxPushCurrent_v2, context) == STATUS_SUCCESS;
     uint32_t status = DRIVER_CALL(cuEventCreate, (uint64_t)&event, 0);
     if (is_foreign)
@@ -64,12 +69,18 @@ static bool is_off_limits(uint64_t stream) {
            (captures_active() && (stream == STREAM_LEGACY || driver_stream_is_capturing(stream)));
 }
 
+/* Nobody asks about this event, so all threads can share it. */
 void barrier_record(uint64_t stream) {
-    uint64_t event = is_off_limits(stream) ? 0 : create_event(stream);
+    if (is_off_limits(stream))
+        return;
+    uint64_t context = context_of(stream);
+    uint64_t kept = context_event(context, 0);
+    uint64_t event = kept ? kept : create_event(context);
     if (!event)
         return;
     DRIVER_CALL(cuEventRecord, event, stream);
-    DRIVER_CALL(cuEventDestroy_v2, event);
+    if (!kept && context_event(context, event) != event)
+        DRIVER_CALL(cuEventDestroy_v2, event);
 }
 
 /* Another thread may have put work of any length on the stream meanwhile. */
@@ -91,7 +102,7 @@ static uint32_t barrier_pass(uint64_t stream) {
     if (is_off_limits(stream))
         return STATUS_SUCCESS;
     int mode = driver_relax_capture();
-    uint64_t event = create_event(stream);
+    uint64_t event = create_event(context_of(stream));
     uint32_t status = event ? DRIVER_CALL(cuEventRecord, event, stream) : driver_context_status();
     if (event && status == STATUS_SUCCESS)
         status = poll_event(event);

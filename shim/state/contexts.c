@@ -10,6 +10,7 @@ typedef struct {
     bool made_by_program;
     bool used;
     int device;
+    uint64_t event;
 } Context;
 
 static Map contexts = MAP_OF(Context);
@@ -39,7 +40,7 @@ void contexts_reset(const Teardown *teardown) {
     size_t cursor = 0;
     for (Context *record; !teardown->context && (record = map_next(&contexts, &cursor));)
         if (!record->made_by_program && (record->device == teardown->device || record->device < 0))
-            record->used = false;
+            *record = (Context){0};
     endings++;
     lock_drop(LOCK_CONTEXTS);
 }
@@ -73,11 +74,21 @@ size_t contexts_in_use(UsedContext *found, size_t capacity) {
     return count;
 }
 
+uint64_t context_event(uint64_t context, uint64_t offered) {
+    lock_take(LOCK_CONTEXTS);
+    Context *record = map_find(&contexts, context);
+    if (record && record->used && !record->event)
+        record->event = offered;
+    uint64_t event = record ? record->event : 0;
+    lock_drop(LOCK_CONTEXTS);
+    return event;
+}
+
 void contexts_forget_uses(void) {
     size_t cursor = 0;
     lock_take(LOCK_CONTEXTS);
     for (Context *record; (record = map_next(&contexts, &cursor));)
-        record->used = false;
+        *record = (Context){.made_by_program = record->made_by_program};
     endings++;
     lock_drop(LOCK_CONTEXTS);
 }

@@ -29,6 +29,10 @@ void contexts_note_use(void);
 /* Returns how many it wrote. */
 size_t contexts_in_use(UsedContext *found, size_t capacity);
 
+/* An event of the library's own, which a context in use keeps until its end; or 0. One that has
+ * none takes `offered`. */
+uint64_t context_event(uint64_t context, uint64_t offered);
+
 /* For when a context has gone, and it is not known which. */
 void contexts_forget_uses(void);
 

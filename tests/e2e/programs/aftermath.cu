@@ -87,7 +87,7 @@ static CUcontext create_context() {
 CASE(resets) {
     fault_and_clean_up();
     SHOW(cudaDeviceReset());
-    SHOW(cudaMalloc(&own.device, SIZE));
+    HOLDS(cudaMalloc(&own.device, SIZE) != cudaSuccess);
     create_context();
 }
 
