@@ -36,29 +36,39 @@ static void apply_kind(Transfer *transfer, uint64_t kind) {
     transfer->sides[1].claim = from_device ? CLAIM_DEVICE : CLAIM_HOST;
 }
 
-static Side plain_side(const Call *call, Role pointer, Role symbol, Role pitch, Claim claim) {
-    if (call_parameter(call, symbol))
-        return (Side){.present = true,
-                      .is_symbol = true,
-                      .address = call_get(call, symbol),
-                      .offset = call_get(call, ROLE_OFFSET)};
-    return (Side){.present = call_parameter(call, pointer),
-                  .claim = claim,
-                  .address = call_get(call, pointer),
-                  .pitch = call_get(call, pitch)};
+static void set_pointer(Side *side, uint64_t address, Claim claim) {
+    side->present = true;
+    side->address = address;
+    side->claim = claim;
 }
 
+/* One pass over the parameters, since each copy is read several times. */
 static void read_plain(const Call *call, Transfer *transfer) {
     const Operation *operation = call->operation;
-    transfer->sides[0] =
-        plain_side(call, ROLE_DST, ROLE_DST_SYMBOL, ROLE_DST_PITCH, operation->destination);
-    transfer->sides[1] =
-        plain_side(call, ROLE_SRC, ROLE_SRC_SYMBOL, ROLE_SRC_PITCH, operation->source);
-    transfer->width = multiply_add(call_get(call, ROLE_SIZE), operation->element_size, 0);
-    if (call_parameter(call, ROLE_HEIGHT))
-        transfer->height = call_get(call, ROLE_HEIGHT);
-    if (call_parameter(call, ROLE_KIND))
-        apply_kind(transfer, call_get(call, ROLE_KIND));
+    Side *to = &transfer->sides[0];
+    Side *from = &transfer->sides[1];
+    for (int position = 0; position < ROLE_LIMIT; position++) {
+        Role role = operation->roles[position];
+        if (role == ROLE_NONE)
+            continue;
+        uint64_t value = call_value(call, &call->function->parameters[position]);
+        to->is_symbol |= role == ROLE_DST_SYMBOL;
+        from->is_symbol |= role == ROLE_SRC_SYMBOL;
+        if (role == ROLE_DST || role == ROLE_DST_SYMBOL)
+            set_pointer(to, value, operation->destination);
+        else if (role == ROLE_SRC || role == ROLE_SRC_SYMBOL)
+            set_pointer(from, value, operation->source);
+        else if (role == ROLE_SIZE)
+            transfer->width = multiply_add(value, operation->element_size, 0);
+        else if (role == ROLE_DST_PITCH || role == ROLE_SRC_PITCH)
+            (role == ROLE_DST_PITCH ? to : from)->pitch = value;
+        else if (role == ROLE_OFFSET)
+            (to->is_symbol ? to : from)->offset = value;
+        else if (role == ROLE_HEIGHT)
+            transfer->height = value;
+        else if (role == ROLE_KIND)
+            apply_kind(transfer, value);
+    }
 }
 
 static bool read_batch(const Call *call, size_t index, Transfer *transfer) {
@@ -229,11 +239,16 @@ static bool read_single(const Call *call, Transfer *transfer) {
 
 bool transfer_read(const Call *call, size_t index, Transfer *transfer) {
     OperationKind kind = call->operation->kind;
-    *transfer = (Transfer){.height = 1, .depth = 1};
+    if (index && kind != OP_COPY_BATCH)
+        return false;
+    /* Clearing the whole at once compiles to a slow string instruction. */
+    transfer->sides[0] = transfer->sides[1] = (Side){0};
+    transfer->width = 0;
+    transfer->height = transfer->depth = 1;
     transfer->is_memset = kind == OP_MEMSET || kind == OP_MEMSET_3D || kind == OP_MEMSET_NODE;
     bool found;
     if (kind != OP_COPY_BATCH)
-        found = index == 0 && read_single(call, transfer);
+        found = read_single(call, transfer);
     else if (call_parameter(call, ROLE_PARAMS))
         found = read_batch_3d(call, index, transfer);
     else

@@ -97,6 +97,9 @@ static void record_success(Call *call) {
     case OP_RELEASE_DEVICE:
         record_teardown(call);
         break;
+    case OP_DETACH_CONTEXT:
+        kernels_unload(0);
+        break;
     case OP_LOAD_CODE:
         record_code(call);
         break;
@@ -105,9 +108,6 @@ static void record_success(Call *call) {
         code_set_owner(call_output(call, ROLE_OUT), call_get(call, ROLE_CODE));
         break;
     case OP_UNLOAD_CODE:
-        code_set_image(call_get(call, ROLE_CODE), 0);
-        image_drop(call_get(call, ROLE_CODE));
-        kernels_unload(call_get(call, ROLE_CODE));
         allocations_unload(call_get(call, ROLE_CODE), call_stack(call));
         break;
     case OP_GET_KERNEL:
@@ -117,6 +117,13 @@ static void record_success(Call *call) {
     default:
         break;
     }
+}
+
+/* Ahead of the call, since another thread may be given the same handles at once. */
+static void forget_code(uint64_t code) {
+    code_set_image(code, 0);
+    image_drop(code);
+    kernels_unload(code);
 }
 
 void record_before(Call *call) {
@@ -132,6 +139,8 @@ void record_before(Call *call) {
         call->freed_serial = handle_end(call_get(call, ROLE_HANDLE), call_stack(call));
     else if (kind == OP_BEGIN_CAPTURE)
         captures_beginning();
+    else if (kind == OP_UNLOAD_CODE)
+        forget_code(call_get(call, ROLE_CODE));
     record_work_before(call);
 }
 
