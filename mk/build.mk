@@ -5,6 +5,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpo
             $(if $(WERROR),-Werror)
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(WARNINGS)
 LIBRARY_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -ftls-model=initial-exec
+# A launch passes through many small functions, each time with cold caches.
+LTO_FLAGS ?= $(shell $(PROBE) lto-flags)
+LTO_FLAGS := $(LTO_FLAGS)
+LIBRARY_CFLAGS += $(LTO_FLAGS)
 COMMAND_CFLAGS := $(LIBDWARF_CFLAGS) $(JANSSON_CFLAGS)
 COMMAND_LIBS := $(LIBDWARF_LIBS) $(JANSSON_LIBS) $(DEMANGLER_LIBS) -ldl
 
@@ -39,7 +43,8 @@ $(BUILD)/obj/command/%.o: % $(BUILD)/obj/flags
 	$(CC) $(PROJECT_CFLAGS) $(COMMAND_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libcudacheck.so: $(LIBRARY_OBJECTS) shim/exports.map $(BUILD)/obj/objects $(BUNDLED)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,libcudacheck.so,--version-script=shim/exports.map \
+	$(CC) -shared $(CFLAGS) $(LIBRARY_CFLAGS) $(LDFLAGS) \
+	    -Wl,-soname,libcudacheck.so,--version-script=shim/exports.map \
 	    -Wl,-z,now,-z,nodelete,-z,noexecstack,--no-undefined $(LIBRARY_RPATH) \
 	    $(LIBRARY_OBJECTS) -ldl -lpthread -o $@
 
@@ -63,7 +68,7 @@ $(BUILD)/obj/unit/%.o: tests/unit/%.c $(BUILD)/obj/flags
 	    $(call quote,$(or $(CUDA_INCLUDE),$(error The unit tests need the CUDA headers: make setup)))
 
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/unit/%.o $(BUILD)/unit/library.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lpthread -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(if $(LTO_FLAGS),-fno-lto) $^ -ldl -lpthread -o $@
 
 clean:
 	rm -rf $(BUILD)

@@ -4,6 +4,7 @@
 #   probe.sh cflags|libs LIBRARY   flags for the system's libdwarf or jansson
 #   probe.sh libdwarf-api          old (releases named by date) or new (0.x and later)
 #   probe.sh demangler-libs        flags for libstdc++, which has the demangler
+#   probe.sh lto-flags             flags for link-time optimization, if GCC can do it here
 #   probe.sh cuda-include          the folder of the CUDA headers that nvcc uses
 #   probe.sh missing NAME...       prints those of compiler, libunwind, libdwarf, jansson that fail
 #   probe.sh require NAME...       fails if any is missing, and says how to get it
@@ -117,6 +118,12 @@ packages() {
     return 1
 }
 
+# The objects keep their machine code too, so that the unit tests link quickly.
+lto_flags() {
+    local flags="-flto -flto-partition=one -ffat-lto-objects"
+    links stdio.h EOF "-Werror $flags" && echo "$flags"
+}
+
 require() {
     local names install
     if present compiler; then
@@ -137,6 +144,7 @@ case ${1-} in
 cflags | libs) "system_$1" "$2" ;;
 libdwarf-api) links libdwarf.h DW_LIBDWARF_VERSION_MINOR "$(libdwarf_flags)" && echo new || echo old ;;
 demangler-libs) demangler_libs ;;
+lto-flags) lto_flags ;;
 cuda-include) cuda_include ;;
 missing | packages) "$@" ;;
 require) "$@" >&2 ;;

@@ -40,7 +40,7 @@ uint64_t call_stream(const Call *call) {
     uint64_t stream = parameter->name ? call_value(call, parameter) : 0;
     if (stream)
         return stream;
-    return strstr(call->function->name, "_pt") ? STREAM_PER_THREAD : STREAM_LEGACY;
+    return call->per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
 }
 
 uint64_t launch_stream(const Call *call) {

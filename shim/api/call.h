@@ -31,6 +31,7 @@ struct Call {
     uint64_t return_address;
     Call *root;
     uint32_t status;
+    bool per_thread; /* stream 0 is the thread's own */
     bool returned;
     bool reported;   /* before it was forwarded */
     unsigned report; /* the number of that report */

@@ -16,8 +16,16 @@
 #include <stdatomic.h>
 
 enum {
-    FREE_DOUBTS = 16
+    FREE_DOUBTS = 16,
+    LIVE_BITS = 4
 };
+
+/* Pointers that this thread has found live. They stay so until some block ends. */
+typedef struct {
+    uint64_t pointer, epoch;
+} Live;
+
+static _Thread_local Live known_live[1 << LIVE_BITS];
 
 /* Settling a doubt costs system calls. So a parameter whose odd values keep proving harmless, such
  * as a large count, is looked into ever more rarely. */
@@ -74,6 +82,10 @@ static Target target_for(const Work *work, uint64_t value, Allocation *block) {
 }
 
 static Finding *check_word(const Work *work, uint64_t context, const ArgumentWord *word) {
+    Live *live = &known_live[word->value * 0x9e3779b97f4a7c15 >> (64 - LIVE_BITS)];
+    Live now = {word->value, allocations_epoch()};
+    if (!context && live->pointer == now.pointer && live->epoch == now.epoch)
+        return NULL;
     const KernelTypes *types = work->signature->notes->types;
     if (types && !may_be_reported(types, word))
         return NULL;
@@ -82,6 +94,7 @@ static Finding *check_word(const Work *work, uint64_t context, const ArgumentWor
     Allocation block;
     switch (target_for(work, word->value, &block)) {
     case TARGET_LIVE:
+        *live = now;
         return may_be_pointer && context ? check_reach(work, context, word, &block) : NULL;
     case TARGET_ENDED:
         /* A graph's own memory comes back at each replay. */

@@ -14,6 +14,7 @@
 #include "shim/device/redzones/redzones.h"
 #include "shim/state/allocations.h"
 #include "shim/state/record.h"
+#include "shim/state/record_work.h"
 
 enum {
     QUERY_PATIENCE_MS = 10,
@@ -98,7 +99,17 @@ void perform_finish(Call *call, Forward *forward) {
     call->returned = true;
 }
 
-void perform(Call *call, Forward *forward) {
+/* The part of the rest that concerns a launch, which is the call whose cost matters most. */
+static void perform_launch(Call *call, Forward *forward) {
+    record_work_before(call);
+    if (settings()->redzones)
+        redzones_before(call);
+    call->status = barrier_after(call, forward(call));
+    perform_finish(call, forward);
+    record_work_after(call);
+}
+
+static __attribute__((noinline)) void perform_any(Call *call, Forward *forward) {
     /* The table needs a symbol's size, which the caller may not have asked for. */
     const ApiMember *out_size =
         call->operation->kind == OP_ALLOCATE ? call_parameter(call, ROLE_OUT_SIZE) : NULL;
@@ -123,4 +134,12 @@ void perform(Call *call, Forward *forward) {
 
     if (lends_size)
         call->registers[out_size->place] = 0;
+}
+
+void perform(Call *call, Forward *forward) {
+    if (call->operation->kind == OP_LAUNCH && call->function->layer == LAYER_DRIVER &&
+        !halt_covers(call))
+        perform_launch(call, forward);
+    else
+        perform_any(call, forward);
 }

@@ -23,6 +23,7 @@ Binding binding_of(void *real, const ApiFunction *function) {
     OperationKind kind = binding.operation->kind;
     binding.leaves_tables_alone = kind == OP_OTHER || kind == OP_LAST_ERROR ||
                                   (kind == OP_LAUNCH && function->layer == LAYER_RUNTIME);
+    binding.per_thread = strstr(function->name, "_pt");
     binding.layer = function->layer;
     binding.stack_words = function->stack_words;
     bool has_config = kind == OP_LAUNCH && binding.operation->roles[0] == ROLE_PARAMS;

@@ -19,6 +19,7 @@ typedef struct {
     uint8_t stack_words;
     uint8_t handle_word; /* of its one stream or event */
     bool leaves_tables_alone;
+    bool per_thread;
 } Binding;
 
 Binding binding_of(void *real, const ApiFunction *function);

@@ -216,6 +216,7 @@ __attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registe
     call.return_address = *return_slot;
     call.root = outer ? outer->root : &call;
     call.status = STATUS_SUCCESS;
+    call.per_thread = binding->per_thread;
     call.returned = call.reported = false;
     call.report = 0;
     call.stack = 0;

@@ -23,6 +23,7 @@ static inline Call *call_of(const char *name, const uint64_t *words) {
     call = (Call){.function = api_function(name, API_NEWEST),
                   .registers = registers,
                   .return_slot = stack,
+                  .per_thread = strstr(name, "_pt"),
                   .root = &call};
     CHECK_FOR(name, call.function);
     call.operation = operation_of(call.function);
