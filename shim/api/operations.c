@@ -142,6 +142,7 @@ static const Operation OPERATIONS[] = {
     DOES("cuCtxDestroy cuCtxDestroy_v2", DESTROY_CONTEXT, HANDLE),
     DOES("cuCtxDetach cuGreenCtxDestroy", DETACH_CONTEXT, HANDLE),
     DOES("cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2", RESET_DEVICE, HANDLE),
+    DOES("cuDevicePrimaryCtxRetain", RETAIN_DEVICE, _, HANDLE),
     DOES("cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2", RELEASE_DEVICE, HANDLE),
 
     DOES("cuLibraryLoadData cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary", LOAD_CODE,

@@ -52,6 +52,7 @@ typedef enum {
     OP_DESTROY_CONTEXT,
     OP_DETACH_CONTEXT, /* may end streams and memory without saying which */
     OP_RESET_DEVICE,
+    OP_RETAIN_DEVICE,
     OP_RELEASE_DEVICE,
     OP_LOAD_CODE,
     OP_UNLOAD_CODE,

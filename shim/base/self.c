@@ -28,13 +28,27 @@ Text self_path_to(const char *name) {
     return text;
 }
 
-bool process_is_traced(void) {
-    static const char field[] = "\nTracerPid:";
-    char status[1024] = "";
+typedef struct {
+    char text[4096];
+} Status;
+
+static void read_status(Status *status) {
     int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const char *found = read(file, status, sizeof status - 1) > 0 ? strstr(status, field) : NULL;
-    close(file);
-    return found && strtol(found + strlen(field), NULL, 10) != 0;
+    ssize_t size = file < 0 ? 0 : read(file, status->text, sizeof status->text - 1);
+    status->text[size > 0 ? size : 0] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
+bool process_is_traced(void) {
+    Status status;
+    read_status(&status);
+    return strstr(status.text, "\nTracerPid:") && !strstr(status.text, "\nTracerPid:\t0\n");
+}
+
+/* A main thread that has ended still counts. */
+bool thread_is_last(void) {
+    Status status;
+    read_status(&status);
+    return strstr(status.text, "\nState:\tZ") && strstr(status.text, "\nThreads:\t2\n");
 }

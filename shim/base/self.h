@@ -13,4 +13,7 @@ Text self_path_to(const char *name);
 /* Whether a debugger, or a tool such as strace, is attached. */
 bool process_is_traced(void);
 
+/* Whether the main thread has ended, and all others but this one. */
+bool thread_is_last(void);
+
 #endif

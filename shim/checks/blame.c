@@ -28,7 +28,7 @@ static void name_launch(Finding *finding, const Suspect *suspect, const Culprit 
     const Work *work = suspect->work;
     const uint32_t *grid = culprit && culprit->grid[0] ? culprit->grid : work->grid;
     const uint32_t *block = culprit && culprit->grid[0] ? culprit->block : work->block;
-    if (!culprit && work->kernel[0])
+    if (!finding->kernel && work->kernel[0])
         finding->kernel = work->kernel;
     text_format(&finding->members, ",\"launch\":{\"grid\":[%u,%u,%u],\"block\":[%u,%u,%u]}",
                 grid[0], grid[1], grid[2], block[0], block[1], block[2]);

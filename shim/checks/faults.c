@@ -34,9 +34,14 @@ static Phrase subject_of(const Work *work, const Culprit *culprit) {
     return work ? work_words(work) : phrase("a kernel");
 }
 
+/* An assert on another device may have come first. */
+static const DeviceAssert *assert_behind(const GpuFault *fault) {
+    return !fault->status || fault->status == STATUS_ASSERT ? assert_heard() : NULL;
+}
+
 static Finding *headline(const GpuFault *fault, const char *subject) {
     static const char anyone[] = "a kernel";
-    const DeviceAssert *heard = assert_heard();
+    const DeviceAssert *heard = assert_behind(fault);
     if (heard)
         return finding_new("gpu-fault", PROVEN, "assert(%.300s) failed in %s%s", heard->expression,
                            subject, surfacing(fault).text);
@@ -89,7 +94,7 @@ Finding *explain_fault(const GpuFault *fault, const Culprit *culprit, StackId *s
         launch_suspicion_prepare(fault->context);
     Suspects *suspects = suspects_find(fault->context, culprit);
     const Work *work = suspects_agree(suspects, culprit);
-    const DeviceAssert *heard = assert_heard();
+    const DeviceAssert *heard = assert_behind(fault);
     Finding *finding = headline(fault, subject_of(work, culprit).text);
     if (finding) {
         if (heard)

@@ -34,8 +34,8 @@ static unsigned distance_to(const Culprit *culprit, const Work *work) {
 }
 
 static bool could_be(const Culprit *culprit, const Work *work) {
-    return !culprit ||
-           (work->kernel && (!work->kernel[0] || strcmp(work->kernel, culprit->kernel) == 0));
+    return !culprit || (work->kernel && (!work->kernel[0] || !culprit->kernel[0] ||
+                                         strcmp(work->kernel, culprit->kernel) == 0));
 }
 
 static Suspect *suspect_for(Suspects *suspects, const Work *work) {

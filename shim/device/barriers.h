@@ -12,7 +12,4 @@
 void barrier_before(const Call *call);
 uint32_t barrier_after(const Call *call, uint32_t status);
 
-/* For a wait of the library's own. */
-void barrier_record(uint64_t stream);
-
 #endif

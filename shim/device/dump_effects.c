@@ -21,9 +21,16 @@ static uint32_t status_once_settled(uint64_t ended_at) {
     }
 }
 
-uint32_t status_without_dump(const Call *call, uint32_t status) {
+uint32_t status_after_dump(uint32_t status) {
+    if (status == STATUS_SUCCESS)
+        dump_await();
     uint64_t ended_at = dump_ended_at();
-    if (status == STATUS_SUCCESS && ended_at && (call_only_waits(call) || call_moves_data(call)))
+    if (status == STATUS_SUCCESS && ended_at)
         status = status_once_settled(ended_at);
     return dump_native_status(status);
+}
+
+uint32_t status_without_dump(const Call *call, uint32_t status) {
+    bool tells_of_work = call_only_waits(call) || call_moves_data(call);
+    return tells_of_work ? status_after_dump(status) : dump_native_status(status);
 }

@@ -7,4 +7,7 @@
 /* What the call, which has just returned `status`, would have returned with no dump. */
 uint32_t status_without_dump(const Call *call, uint32_t status);
 
+/* The same for any call whose success would say that work has ended well. */
+uint32_t status_after_dump(uint32_t status);
+
 #endif

@@ -55,8 +55,7 @@ static bool gives_back(const Call *call) {
 /* A process does not get a faulted device again. */
 static bool asks_for_context(const Call *call) {
     return call->operation->kind == OP_CREATE_CONTEXT ||
-           (torn_down && starts_with(call->function->name, "cuDevicePrimaryCtxRetain") &&
-            is_about_halted_device(call));
+           (torn_down && call->operation->kind == OP_RETAIN_DEVICE && is_about_halted_device(call));
 }
 
 /* A context that is destroyed stops being current. */

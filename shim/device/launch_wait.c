@@ -3,10 +3,10 @@
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/base/settings.h"
-#include "shim/device/barriers.h"
+#include "shim/device/barrier_events.h"
+#include "shim/device/dump_effects.h"
 #include "shim/device/redzones/redzones.h"
 #include "shim/state/captures.h"
-#include "shim/state/dump.h"
 #include "shim/state/journal.h"
 
 #include <stdlib.h>
@@ -31,9 +31,12 @@ uint32_t wait_for_launch(Call *call) {
         return STATUS_SUCCESS;
     JournalMark mark = journal_mark(driver_current_context(), stream);
     int mode = driver_relax_capture();
-    barrier_record(stream);
-    uint32_t status = dump_native_status(DRIVER_CALL(cuStreamSynchronize, stream));
+    bool has_barrier = barrier_record(stream);
+    uint32_t status = DRIVER_CALL(cuStreamSynchronize, stream);
     driver_restore_capture(mode);
+    if (!has_barrier && status == STATUS_SUCCESS)
+        status = barrier_pass(context_of_stream(stream), 0);
+    status = status_after_dump(status);
     if (blocks && status_is_sticky(status))
         call->status = status;
     if (status != STATUS_SUCCESS)

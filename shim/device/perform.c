@@ -58,7 +58,8 @@ static bool may_transfer(OperationKind kind) {
 /* Asking again after memory has been freed is harmless for these. */
 static bool can_be_retried(OperationKind kind) {
     return kind == OP_ALLOCATE || kind == OP_LOAD_CODE || kind == OP_OTHER || kind == OP_LAUNCH ||
-           kind == OP_LAUNCH_GRAPH || kind == OP_EDIT_GRAPH || kind == OP_RECORD_EVENT;
+           kind == OP_LAUNCH_GRAPH || kind == OP_EDIT_GRAPH || kind == OP_RECORD_EVENT ||
+           kind == OP_RETAIN_DEVICE;
 }
 
 static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *padding) {

@@ -5,7 +5,7 @@
 #include "shim/base/clock.h"
 #include "shim/base/modules.h"
 #include "shim/base/settings.h"
-#include "shim/device/barriers.h"
+#include "shim/device/barrier_events.h"
 #include "shim/device/callbacks.h"
 #include "shim/device/own_waits.h"
 #include "shim/device/redzones/redzones.h"
@@ -73,9 +73,8 @@ static void fail_callbacks(uint64_t context) {
         callbacks_fail(context, status);
 }
 
-static void record_barrier(uint64_t context) {
-    (void)context;
-    barrier_record(STREAM_LEGACY);
+static void pass_barrier(uint64_t context) {
+    barrier_pass(context, 0);
 }
 
 static bool dump_lacks_report(void) {
@@ -115,7 +114,8 @@ void patrol(void) {
     GpuFault fault = {.device = -1};
     if (dump_lacks_report())
         notice(&fault);
-    if (dump_ended_at() && callbacks_are_pending())
+    if (dump_ended_at() && callbacks_are_pending() && !dump_lacks_report() &&
+        fault_reports_are_done())
         in_each_context(fail_callbacks);
     if (dump_is_in_progress() || !(journal_has_unfinished() || dump_lacks_report()))
         return;
@@ -150,7 +150,7 @@ void patrol_to_the_end(bool in_haste, bool checks_redzones) {
     uint64_t end = clock_ms() + (in_haste ? HASTY_PATIENCE_MS : WORK_PATIENCE_MS);
     modules_refresh();
     if ((journal_has_unfinished() || dump_lacks_report()) && await_idle(&fault, end, in_haste)) {
-        in_each_context(record_barrier);
+        in_each_context(pass_barrier);
         await_idle(&fault, end, in_haste);
     }
     if (fault.status || dump_lacks_report())

@@ -169,8 +169,7 @@ int run_finish(int status, bool orderly) {
     if (!run_owns_process() || lock_held_here())
         return status;
     if (!atomic_exchange(&finished, true)) {
-        if (!orderly)
-            watch_settle(ENDING_EXIT);
+        watch_settle(ENDING_EXIT);
         dumps_clean_up();
         run_report_pending();
         /* After a fault, every free fails. */

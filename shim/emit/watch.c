@@ -1,6 +1,7 @@
 #include "shim/emit/watch.h"
 
 #include "shim/base/clock.h"
+#include "shim/base/self.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/patrol.h"
 #include "shim/state/dump.h"
@@ -18,12 +19,15 @@
 enum {
     ROUND_MS = 200,
     PAUSE_PATIENCE_MS = 1000,
+    ROUNDS_PER_CENSUS = 5,
+    RESEND_LIMIT = 50,
+    IDLE_SIGNAL_PATIENCE_MS = 500,
     SIGNAL_PATIENCE_MS = 5000,
     EXIT_PATIENCE_MS = DUMP_PATIENCE_MS + 10000,
 };
 
-static atomic_bool started, running, patrolling;
-static atomic_int news, pauses;
+static atomic_bool started, running, patrolling, settled_for_exit, is_dying;
+static atomic_int news, pauses, signal_to_resend;
 static atomic_int requested; /* an Ending, until it has been served */
 static _Thread_local bool is_watcher;
 
@@ -35,10 +39,13 @@ void watch_wake(void) {
 static void *watch(void *unused) {
     is_watcher = true;
     pthread_setname_np(pthread_self(), "cudacheck");
-    for (;;) {
+    for (unsigned round = 1; round % ROUNDS_PER_CENSUS || !thread_is_last(); round++) {
         syscall(SYS_futex, &news, FUTEX_WAIT_PRIVATE, 0,
                 &(struct timespec){0, ROUND_MS * 1000000L});
         news = 0;
+        int resent = atomic_exchange(&signal_to_resend, 0);
+        if (resent)
+            kill(getpid(), resent);
         int ending = requested;
         patrolling = true;
         if (!pauses && ending)
@@ -48,6 +55,7 @@ static void *watch(void *unused) {
         patrolling = false;
         atomic_compare_exchange_strong(&requested, &ending, 0);
     }
+    running = false;
     return unused;
 }
 
@@ -71,31 +79,62 @@ static bool start_thread(void) {
 
 static void settle_for_exit(void) {
     watch_settle(ENDING_EXIT);
-    watch_pause();
+    if (!atomic_exchange(&settled_for_exit, true))
+        watch_pause();
 }
 
-/* Exit handlers run in reverse, so this one comes before those that shut CUDA down. */
+/* Exit handlers run in reverse, so this one comes before those that shut CUDA down. One that is
+ * added by a later handler, such as a destructor that launches, runs straight after it. */
 void watch_start(void) {
+    if (settled_for_exit && atomic_exchange(&settled_for_exit, false)) {
+        watch_resume();
+        atexit(settle_for_exit);
+    }
     if (started || atomic_exchange(&started, true))
         return;
     running = start_thread();
-    if (running)
+    if (running) {
         atexit(settle_for_exit);
-    else
+        at_quick_exit(settle_for_exit);
+    } else {
         emit_notice("the checker cannot start its thread; a fault is reported only if a call "
                     "returns it");
+    }
 }
 
 static bool is_settled(void) {
     return !requested && fault_reports_are_done();
 }
 
+/* The thread that was interrupted may hold a lock of the driver's, which the watcher then needs. */
+static void settle_for_signal(void) {
+    is_dying = true;
+    if (!wait_until(is_settled, IDLE_SIGNAL_PATIENCE_MS) && (dump_has_begun() || faults_happened()))
+        wait_until(is_settled, SIGNAL_PATIENCE_MS);
+}
+
 void watch_settle(Ending ending) {
+    static _Thread_local bool is_signalled;
     if (!running || is_watcher)
         return;
+    /* Natively the signal would have ended this thread too, before it could exit. */
+    if (ending == ENDING_EXIT && is_dying && !is_signalled)
+        pause_ms(IDLE_SIGNAL_PATIENCE_MS + 2 * SIGNAL_PATIENCE_MS);
+    is_signalled |= ending == ENDING_SIGNAL;
     requested = ending;
     watch_wake();
-    wait_until(is_settled, ending == ENDING_SIGNAL ? SIGNAL_PATIENCE_MS : EXIT_PATIENCE_MS);
+    if (ending == ENDING_SIGNAL)
+        settle_for_signal();
+    else
+        wait_until(is_settled, EXIT_PATIENCE_MS);
+}
+
+bool watch_resend(int number) {
+    static atomic_int times;
+    if (!running || ++times > RESEND_LIMIT || atomic_exchange(&signal_to_resend, number))
+        return false;
+    watch_wake();
+    return true;
 }
 
 static bool is_resting(void) {
@@ -112,5 +151,5 @@ void watch_resume(void) {
 }
 
 void watch_forget(void) {
-    running = patrolling = false;
+    running = patrolling = is_dying = false;
 }

@@ -21,6 +21,10 @@ typedef enum {
  * bounded. Safe in a signal handler. */
 void watch_settle(Ending ending);
 
+/* Has the process get a signal again in a moment. False when it cannot. Safe in a signal handler.
+ */
+bool watch_resend(int number);
+
 /* Between these, the thread keeps out of the driver. They nest. */
 void watch_pause(void);
 void watch_resume(void);

@@ -63,6 +63,15 @@ static void prepare_for_launch(void) {
     watch_start();
 }
 
+static bool abandons_work(const Call *call) {
+    OperationKind kind = call->operation->kind;
+    uint64_t handle = call_get(call, ROLE_HANDLE);
+    if (kind == OP_DESTROY_CONTEXT)
+        return journal_busy_besides(handle, 0);
+    return journal_has_unfinished() &&
+           (kind != OP_RELEASE_DEVICE || contexts_count_retain((int)handle, 0) <= 1);
+}
+
 void escort_before(Call *call) {
     OperationKind kind = call->operation->kind;
     if (launches(kind))
@@ -71,9 +80,7 @@ void escort_before(Call *call) {
         dumps_yield_to(call);
     if (settings()->hang_timeout > 0)
         wait_begin(call);
-    /* Libraries release a device that stays in use, and must not be held up by its work. */
-    if (call_ends_context(call) && journal_has_unfinished() &&
-        (kind != OP_RELEASE_DEVICE || call_origin(call) == ORIGIN_PROGRAM))
+    if (call_ends_context(call) && abandons_work(call))
         watch_settle(ENDING_CONTEXT);
     if (call_ends_context(call))
         watch_pause();
@@ -91,6 +98,8 @@ void escort_after(Call *call) {
         dumps_turn_on();
     if ((kind == OP_ALLOCATE || kind == OP_CREATE_CONTEXT) && succeeded)
         contexts_note_use();
+    if ((kind == OP_RETAIN_DEVICE || kind == OP_RELEASE_DEVICE) && succeeded)
+        contexts_count_retain((int)call_get(call, ROLE_HANDLE), kind == OP_RETAIN_DEVICE ? 1 : -1);
     if (kind == OP_DETACH_CONTEXT)
         contexts_forget_uses();
     if (call_ends_context(call)) {

@@ -5,6 +5,7 @@
 #include "shim/checks/crashes.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
+#include "shim/emit/watch.h"
 #include "shim/intercept/dispatch.h"
 #include "shim/intercept/signals.h"
 #include "shim/intercept/x86_64.h"
@@ -59,6 +60,8 @@ static void handle(int number, siginfo_t *info, void *context) {
     if (is_fault && !lock_held_here() && crash_may_concern_cuda(&fault.crash))
         explain_on_own_stack(&fault);
     if (!handler) {
+        if (run_owns_process())
+            watch_settle(ENDING_SIGNAL);
         /* A fault happens again on return; a signal that was sent must be sent again. */
         signal_step_aside(number);
         if (!is_fault)

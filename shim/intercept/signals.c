@@ -1,6 +1,7 @@
 #include "shim/intercept/signals.h"
 
 #include "shim/base/linker.h"
+#include "shim/base/lock.h"
 #include "shim/device/dump_setup.h"
 #include "shim/emit/fault_report.h"
 #include "shim/emit/run.h"
@@ -36,9 +37,14 @@ void signal_step_aside(int number) {
 
 /* The signal is blocked in here, and ends the process as this returns. */
 static void settle_and_end(int number, siginfo_t *info, void *context) {
-    (void)info;
     (void)context;
     int saved_errno = errno;
+    /* No report can be written while this thread holds a lock. */
+    if (lock_held_here() && info->si_code != SI_TKILL && run_owns_process() &&
+        watch_resend(number)) {
+        errno = saved_errno;
+        return;
+    }
     if (run_owns_process())
         watch_settle(ENDING_SIGNAL);
     dumps_clean_up();

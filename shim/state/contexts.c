@@ -6,11 +6,15 @@
 
 #include <stdatomic.h>
 
+enum {
+    DEVICE_LIMIT = 64
+};
+
 typedef struct {
     bool made_by_program;
     bool used;
     int device;
-    uint64_t event;
+    uint64_t kept[KEPT_COUNT];
 } Context;
 
 static Map contexts = MAP_OF(Context);
@@ -74,14 +78,19 @@ size_t contexts_in_use(UsedContext *found, size_t capacity) {
     return count;
 }
 
-uint64_t context_event(uint64_t context, uint64_t offered) {
+uint64_t context_keeps(uint64_t context, Kept which, uint64_t offered) {
     lock_take(LOCK_CONTEXTS);
     Context *record = map_find(&contexts, context);
-    if (record && record->used && !record->event)
-        record->event = offered;
-    uint64_t event = record ? record->event : 0;
+    if (record && record->used && !record->kept[which])
+        record->kept[which] = offered;
+    uint64_t handle = record ? record->kept[which] : 0;
     lock_drop(LOCK_CONTEXTS);
-    return event;
+    return handle;
+}
+
+int contexts_count_retain(int device, int change) {
+    static atomic_int retains[DEVICE_LIMIT];
+    return retains[(unsigned)device % DEVICE_LIMIT] += change;
 }
 
 void contexts_forget_uses(void) {

@@ -29,9 +29,18 @@ void contexts_note_use(void);
 /* Returns how many it wrote. */
 size_t contexts_in_use(UsedContext *found, size_t capacity);
 
-/* An event of the library's own, which a context in use keeps until its end; or 0. One that has
+typedef enum {
+    KEPT_EVENT,
+    KEPT_STREAM,
+    KEPT_COUNT
+} Kept;
+
+/* A handle of the library's own, which a context in use keeps until its end; or 0. One that has
  * none takes `offered`. */
-uint64_t context_event(uint64_t context, uint64_t offered);
+uint64_t context_keeps(uint64_t context, Kept which, uint64_t offered);
+
+/* Returns how many references to the device's primary context that leaves. */
+int contexts_count_retain(int device, int change);
 
 /* For when a context has gone, and it is not known which. */
 void contexts_forget_uses(void);

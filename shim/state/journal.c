@@ -188,6 +188,20 @@ uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state) {
     return lost;
 }
 
+unsigned journal_busy_besides(uint64_t context, uint64_t stream) {
+    uint64_t own = stream ? key_of(context, stream) : 0;
+    uint64_t legacy = key_of(context, STREAM_LEGACY);
+    unsigned kinds = 0;
+    lock_take(LOCK_JOURNAL);
+    for (const Queue *queue = queues_first_busy(); queue; queue = queue->next_busy) {
+        unsigned kind = queue->is_blocking ? BUSY_BLOCKING : BUSY_APART;
+        if (queue->context == context && (!own || queue->key != own))
+            kinds |= queue->key == legacy ? BUSY_LEGACY : kind;
+    }
+    lock_drop(LOCK_JOURNAL);
+    return kinds;
+}
+
 uint64_t journal_last_launch(void) {
     return last_launch;
 }

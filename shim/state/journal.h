@@ -26,6 +26,16 @@ uint64_t journal_last_launch(void);
 /* Whether any work is not known to have ended. Safe in a signal handler. */
 bool journal_has_unfinished(void);
 
+enum {
+    BUSY_LEGACY = 1,
+    BUSY_BLOCKING = 2, /* a stream that takes turns with the legacy one */
+    BUSY_APART = 4
+};
+
+/* The kinds of a context's streams that have unfinished work, leaving out `stream` unless it is 0.
+ */
+unsigned journal_busy_besides(uint64_t context, uint64_t stream);
+
 /* The rest is for keeping it. */
 
 typedef struct JournalEntry JournalEntry;

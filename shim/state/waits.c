@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/base/clock.h"
 #include "shim/base/lock.h"
+#include "shim/state/journal.h"
 #include "shim/state/stacks.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     const void *thread; /* NULL when free */
     Wait wait;
+    uint64_t last_launch;
     uint64_t polled_ms; /* 0 while the thread is inside the call */
 } Slot;
 
@@ -45,7 +47,7 @@ static void take_slot(const Wait *wait) {
         if (!is_current(slot, wait->since_ms))
             own = slot;
     if (own)
-        *own = (Slot){.thread = &own, .wait = *wait};
+        *own = (Slot){&own, *wait, journal_last_launch()};
 }
 
 void wait_begin(Call *call) {
@@ -55,10 +57,11 @@ void wait_begin(Call *call) {
                  call_only_waits(call)};
     lock_take(LOCK_WATCH);
     bool has_slot = own && own->thread == &own;
-    if (has_slot && is_current(own, wait.since_ms) && is_query(call))
+    if (has_slot && is_current(own, wait.since_ms) && is_query(call) &&
+        own->last_launch == journal_last_launch())
         own->polled_ms = 0;
     else if (has_slot)
-        *own = (Slot){.thread = &own, .wait = wait};
+        *own = (Slot){&own, wait, journal_last_launch()};
     else
         take_slot(&wait);
     lock_drop(LOCK_WATCH);

@@ -19,7 +19,8 @@ typedef struct {
 /* A wait or a query, which does nothing else. */
 bool call_only_waits(const Call *call);
 
-/* Around each driver call. Queries that keep answering "not ready" count as one wait. */
+/* Around each driver call. Queries that keep answering "not ready" count as one wait, until
+ * any thread launches a kernel. */
 void wait_begin(Call *call);
 void wait_end(const Call *call);
 

@@ -1,5 +1,6 @@
 """GPU faults and hangs: who is blamed, and that the program sees what it sees natively."""
 
+import os
 import re
 import shutil
 import signal
@@ -7,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from e2e_build import CUDARTS, ON_GPU, PROGRAMS, needs_gpu
+from e2e_build import CUDARTS, ON_GPU, PROGRAMS, needs_gpu, needs_simulator
 from e2e_expect import case_named, program_expectation
 from e2e_run import blamed, cited, site_of
 
@@ -136,8 +137,6 @@ def test_assert(program, run, dump):
 SAME_AS_NATIVE = [
     ["misaligned"],
     ["work_behind"],
-    ["on_every_thread"],
-    ["on_every_thread", "assert"],
     ["own_dump_settings"],
 ]
 
@@ -149,7 +148,24 @@ def test_program_sees_the_native_fault(program, run, case):
     assert checked.outcome == run.native(program, *case).outcome
 
 
-WAYS = "stream-query event-query stream-wait event-wait copy device-wait free host-function".split()
+@pytest.mark.parametrize("number", range(int(os.environ.get("TEST_FAULT_RUNS", "3"))))
+def test_every_thread_sees_the_fault(program, run, number):
+    kind, status = [("load", 700), ("store", 700), ("assert", 710)][number % 3]
+    checked = run.json(program, "on_every_thread", kind)
+    assert (checked.status, checked.stdout) == (0, f"{status} {status}\n" * 6 + "done\n")
+    assert only_report(checked)["device"]["stack"][0]["line"]
+
+
+WAYS = [
+    "stream-query",
+    "event-query",
+    "stream-wait",
+    "event-wait",
+    "copy",
+    "device-wait",
+    "free",
+    "host-function",
+]
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -224,6 +240,8 @@ ENDINGS = {
     "return": 0,
     "reset": 0,
     "_exit": 3,
+    "quick_exit": 4,
+    "sigsegv": -signal.SIGSEGV,
     "abort": -signal.SIGABRT,
     "sigterm": -signal.SIGTERM,
 }
@@ -267,9 +285,41 @@ def test_signal_does_not_wait_for_a_slow_dump(program, run):
     assert blamed(report) == STORE and "before the core dump" in report["hint"]
 
 
-@pytest.mark.parametrize(
-    "case", ["leaves_a_kernel_running", "signal_actions", "idle_stream_stays_idle"]
-)
+@pytest.mark.parametrize("case", ["faults_in_exit_handler", "callback_exits"])
+def test_report_comes_before_the_end(program, run, case):
+    assert blamed(only_report(run.json(program, case))) == STRAY
+
+
+def test_capture_elsewhere_hides_no_fault(program, run):
+    checked = run.json(program, "store_during_capture")
+    assert blamed(only_report(checked)) == STORE and "code 700" in checked.stdout
+
+
+def test_each_device_has_its_own_fault(program, run):
+    first, second = (
+        run.simulating(devices=2)
+        .using(CUDA_VISIBLE_DEVICES="0,1")
+        .json(program, "second_device_faults_too")
+        .reports
+    )
+    assert first["message"].startswith("assert(")
+    assert second["message"].startswith("kernel sim_load accessed")
+    assert first["gpu"]["uuid"] != second["gpu"]["uuid"]
+
+
+CORRECT = [
+    "leaves_a_kernel_running",
+    "signal_actions",
+    "idle_stream_stays_idle",
+    "waits_beside_the_legacy_stream",
+    "other_thread_unblocks_a_device_wait",
+    "abort_beats_exit",
+    # A real driver has threads of its own.
+    pytest.param("main_thread_leaves", marks=needs_simulator),
+]
+
+
+@pytest.mark.parametrize("case", CORRECT)
 def test_watching_does_not_show(program, run, case):
     checked = run.json(program, case)
     assert (checked.outcome, checked.records) == (run.native(program, case).outcome, [])
@@ -292,6 +342,7 @@ def test_hang_with_no_dump_leaves_the_kernel_running(program, run):
     assert checked.stdout == run.native(program, "hangs", "fixed").stdout
 
 
-def test_a_kernel_that_nobody_waits_for_is_no_hang(program, run):
-    checked = run.json(program, "busy_host", hang_timeout=1)
+@pytest.mark.parametrize("case", ["busy_host", "monitored"])
+def test_a_kernel_that_nobody_waits_for_is_no_hang(program, run, case):
+    checked = run.json(program, case, hang_timeout=1)
     assert (checked.status, checked.records) == (0, [])

@@ -34,6 +34,11 @@ static void stray(cudaStream_t stream = 0) {
     sim_load<<<2, 64, 0, stream>>>(device, buggy ? FAR : 0); // @stray
 }
 
+// A store does not hold its kernel up, so the kernel has ended by the time that it faults.
+static void stray_store(cudaStream_t stream = 0) {
+    sim_store<<<1, 1, 0, stream>>>(device, buggy ? FAR : 0); // @late_store
+}
+
 // Keeps the stream from running until release.
 static void hold(cudaStream_t stream = 0) {
     sim_spin<<<1, 1, 0, stream>>>(flag, 0); // @hold
@@ -159,10 +164,12 @@ CASE(on_every_thread) {
     int statuses[6][2];
     prepare();
     OK(cudaStreamCreate(&stream));
-    OK(cudaEventCreate(&event));
+    OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     hold(stream);
-    if (case_argument && strcmp(case_argument, "assert") == 0)
+    if (strcmp(case_argument, "assert") == 0)
         sim_assert<<<1, 1, 0, stream>>>(device, 5);
+    else if (strcmp(case_argument, "store") == 0)
+        stray_store(stream);
     else
         stray(stream);
     OK(cudaEventRecord(event, stream));
@@ -178,11 +185,6 @@ CASE(on_every_thread) {
         threads[way].join();
         printf("%d %d\n", statuses[way][0], statuses[way][1]);
     }
-}
-
-// A store does not hold its kernel up, so the kernel has ended by the time that it faults.
-static void stray_store(cudaStream_t stream = 0) {
-    sim_store<<<1, 1, 0, stream>>>(device, buggy ? FAR : 0); // @late_store
 }
 
 CASE(store_is_met) {
@@ -219,6 +221,10 @@ CASE(ends) {
         abort();
     if (strcmp(case_argument, "sigterm") == 0)
         kill(getpid(), SIGTERM);
+    if (strcmp(case_argument, "quick_exit") == 0)
+        quick_exit(4);
+    if (strcmp(case_argument, "sigsegv") == 0)
+        raise(SIGSEGV);
     if (strcmp(case_argument, "reset") == 0)
         cudaDeviceReset();
 }
@@ -241,6 +247,87 @@ CASE(idles) {
         if (log)
             fclose(log);
     }
+}
+
+CASE(faults_in_exit_handler) {
+    OK(cudaFree(nullptr));
+    atexit([] { stray(); });
+    prepare();
+}
+
+CASE(callback_exits) {
+    prepare();
+    stray();
+    cudaStreamAddCallback(
+        0, [](cudaStream_t, cudaError_t, void *) { _exit(3); }, nullptr, 0);
+    sleep(60);
+}
+
+CASE(store_during_capture) {
+    cudaStream_t stream;
+    prepare();
+    OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    stray_store();
+    TRY(cudaStreamSynchronize(0));
+}
+
+CASE(second_device_faults_too) {
+    asserts();
+    OK(cudaSetDevice(1));
+    alone();
+}
+
+CASE(waits_beside_the_legacy_stream) {
+    cudaStream_t stream;
+    prepare();
+    OK(cudaStreamCreate(&stream));
+    for (int queries = 0; queries < 2; queries++) {
+        flag[0] = 0;
+        innocent<<<1, 1, 0, stream>>>(device);
+        hold();
+        while (queries && cudaStreamQuery(stream) == cudaErrorNotReady) {
+        }
+        OK(cudaStreamSynchronize(stream));
+        OK(cudaStreamQuery(stream));
+        release();
+        OK(cudaDeviceSynchronize());
+    }
+}
+
+CASE(other_thread_unblocks_a_device_wait) {
+    cudaStream_t first;
+    cudaStream_t second;
+    prepare();
+    OK(cudaStreamCreate(&first));
+    OK(cudaStreamCreate(&second));
+    hold(first);
+    std::thread other([&] {
+        usleep(100000);
+        sim_store<<<1, 1, 0, second>>>(flag, 0);
+        OK(cudaStreamSynchronize(second));
+    });
+    OK(cudaDeviceSynchronize());
+    other.join();
+}
+
+CASE(abort_beats_exit) {
+    static volatile bool is_aborting;
+    prepare();
+    hold();
+    std::thread([] {
+        is_aborting = true;
+        abort();
+    }).detach();
+    while (!is_aborting) {
+    }
+    usleep(200000);
+    _exit(0);
+}
+
+CASE(main_thread_leaves) {
+    prepare();
+    pthread_exit(nullptr);
 }
 
 CASE(leaves_a_kernel_running) {
@@ -300,6 +387,19 @@ CASE(polls) {
     while (cudaStreamQuery(0) == cudaErrorNotReady) // @waits
         usleep(1000);
     rescuer.join();
+}
+
+CASE(monitored) {
+    prepare();
+    hold();
+    for (int step = 0; step < 15; step++) {
+        sim_spin<<<1, 1>>>(flag, step + 1);
+        HOLDS(cudaStreamQuery(0) == cudaErrorNotReady);
+        usleep(100000);
+        flag[step] = 1;
+    }
+    flag[15] = 1;
+    OK(cudaDeviceSynchronize());
 }
 
 CASE(busy_host) {
