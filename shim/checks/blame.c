@@ -13,11 +13,13 @@ enum {
 };
 
 /* With no dump, a lone copy proves little: the fault may come from work that was never seen. */
+static bool agree(const Suspects *suspects, const Culprit *culprit) {
+    return suspects && suspects->count == 1 && suspects->complete &&
+           (culprit || suspects->items[0].work->kernel);
+}
+
 const Work *suspects_agree(const Suspects *suspects, const Culprit *culprit) {
-    if (!suspects || suspects->count != 1 || !suspects->complete)
-        return NULL;
-    const Work *work = suspects->items[0].work;
-    return culprit || work->kernel ? work : NULL;
+    return agree(suspects, culprit) ? suspects->items[0].work : NULL;
 }
 
 static void cite_replay(Finding *finding, const Work *work) {
@@ -79,7 +81,7 @@ void blame(Finding *finding, const Suspects *suspects, const Culprit *culprit) {
         finding->kernel = name_keep(culprit->kernel, KERNEL_NAME_LIMIT);
     if (culprit && culprit->device)
         text_format(&finding->members, ",\"device\":%s", culprit->device);
-    if (suspects_agree(suspects, culprit))
+    if (agree(suspects, culprit))
         name_launch(finding, &suspects->items[0], culprit);
     else if (suspects && suspects->count)
         list_launches(finding, suspects, culprit);

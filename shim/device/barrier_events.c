@@ -45,7 +45,9 @@ static void destroy(uint64_t handle, Kept which) {
 static uint64_t kept_by(uint64_t context, Kept which) {
     uint64_t kept = context_keeps(context, which, 0);
     uint64_t made = kept ? 0 : create(context, which);
-    if (made && (kept = context_keeps(context, which, made)) != made)
+    if (made)
+        kept = context_keeps(context, which, made);
+    if (kept != made)
         destroy(made, which);
     return kept;
 }

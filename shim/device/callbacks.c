@@ -82,12 +82,13 @@ static bool take_oldest(uint64_t context, Relay *copy) {
     Relay *relay = pending.newer;
     while (relay != &pending && relay->context != context)
         relay = relay->newer;
-    if (relay != &pending) {
+    bool found = relay != &pending;
+    if (found) {
         *copy = *relay;
         unlink_relay(relay);
     }
     lock_drop(LOCK_PENDING);
-    return relay != &pending;
+    return found;
 }
 
 void callbacks_fail(uint64_t context, uint32_t status) {

@@ -7,7 +7,7 @@ import triton
 import triton.language as tl
 
 
-@triton.jit
+@triton.jit  # type: ignore[untyped-decorator]
 def gather(out, table, stride, SIZE: tl.constexpr):
     rows = tl.arange(0, SIZE)
     values = tl.load(table + rows.to(tl.int64) * stride)  # @device
