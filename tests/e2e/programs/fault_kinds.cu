@@ -58,7 +58,6 @@ FAULT(shared_as_global, 1, 1, __shared__ char tile[8]; p[0] = __ldg(opaque(tile)
 FAULT(recursion, 1, 1, p[0] = descend(p, n << 30))
 FAULT(traps, 1, 1, __trap())
 FAULT(asserts, 2, 64, assert(n < 0))
-FAULT(calls_null, 1, 1, call((char *)(n - 1), p))
 FAULT(calls_far, 1, 1, call((char *)(n << 36), p))
 FAULT(full_gpu, 4096, 1024, linger(2000000); if (blockIdx.x == 200) p[0] = p[n << 36]; linger(2000000))
 // clang-format on

@@ -8,9 +8,9 @@ import triton.language as tl
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def gather(out, table, stride, SIZE: tl.constexpr):
+def gather(out, table, offset, SIZE: tl.constexpr):
     rows = tl.arange(0, SIZE)
-    values = tl.load(table + rows.to(tl.int64) * stride)  # @device
+    values = tl.load(table + offset + rows)  # @device
     tl.store(out + rows, values)
 
 
@@ -23,7 +23,7 @@ def bad_index():
 def triton_out_of_bounds():
     table = torch.ones(128, device="cuda")
     out = torch.empty_like(table)
-    gather[(1,)](out, table, 1 << 30, SIZE=128)
+    gather[(1,)](out, table, -(1 << 38), SIZE=128)
     print((out * 2 + 1).sum().item())
 
 
