@@ -33,8 +33,9 @@ struct Call {
     uint32_t status;
     bool per_thread; /* stream 0 is the thread's own */
     bool returned;
-    bool reported;   /* before it was forwarded */
-    unsigned report; /* the number of that report */
+    bool reported;    /* before it was forwarded */
+    unsigned report;  /* the number of that report */
+    uint64_t context; /* the current one, where a launch has asked for it; else 0 */
     StackId stack;
     uint64_t freed_serial;    /* the allocation that it was recorded as freeing */
     struct Finding *finding;  /* NULL while nothing is wrong */

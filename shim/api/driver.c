@@ -2,6 +2,7 @@
 
 #include "shim/api/cuda_abi.h"
 #include "shim/api/dump_abi.h"
+#include "shim/base/hot.h"
 
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuLogsRegisterCallback)                                                                      \
@@ -101,8 +102,15 @@ int driver_device_count(void) {
     return ask_number(cuDeviceGetCount, 0, 0, 0);
 }
 
-uint64_t driver_current_context(void) {
-    return ask_handle(cuCtxGetCurrent, 0);
+HOT uint64_t driver_current_context(void) {
+    uint32_t (*entry)(uint64_t *) = (uint32_t(*)(uint64_t *))(void *)entries[cuCtxGetCurrent];
+    uint64_t context = 0;
+    if (!entry || !driver_is_loaded())
+        return 0;
+    inside = true;
+    entry(&context);
+    inside = false;
+    return context;
 }
 
 int driver_current_device(void) {

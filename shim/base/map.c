@@ -1,6 +1,7 @@
 #include "shim/base/map.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static bool grow(Map *map) {
     return true;
 }
 
-void *map_find(const Map *map, uint64_t key) {
+HOT void *map_find(const Map *map, uint64_t key) {
     if (!map->count)
         return NULL;
     uint64_t *slot = slot_at(map, probe(map, key));

@@ -1,5 +1,6 @@
 #include "shim/checks/checks.h"
 
+#include "shim/base/hot.h"
 #include "shim/checks/architecture.h"
 #include "shim/checks/capture_breaks.h"
 #include "shim/checks/destroyed.h"
@@ -52,7 +53,7 @@ static Finding *explain(Call *call) {
     return kind == OP_LAUNCH ? explain_launch(call) : check_tables(call);
 }
 
-void check_after(Call *call) {
+COLD void check_after(Call *call) {
     bool refused = call->status != STATUS_SUCCESS && !fails_regardless(call->status);
     /* Nothing is proven once the driver has let go of its memory. */
     bool stands =

@@ -1,6 +1,7 @@
 #include "shim/checks/finding.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ __attribute__((format(printf, 2, 0))) static void add_sentence(Text *text, const
     text_add(text, sentence);
 }
 
-Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
+COLD Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
     Finding *finding = heap_allocate(sizeof *finding);
     if (!finding)
         return NULL;

@@ -1,6 +1,7 @@
 #include "shim/checks/kernel_arguments.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/hot.h"
 #include "shim/checks/bad_arguments.h"
 #include "shim/checks/parameter_types.h"
 #include "shim/checks/pending.h"
@@ -39,7 +40,7 @@ static bool is_worth_settling(Doubts *doubts, uint64_t value) {
     return false;
 }
 
-static Finding *settle(const Work *work, const ArgumentWord *word, const Allocation *ended) {
+static COLD Finding *settle(const Work *work, const ArgumentWord *word, const Allocation *ended) {
     size_t index = word->index == NO_PARAMETER ? 0 : word->index;
     Doubts *doubts = &work->signature->notes->doubts[index][ended != NULL];
     bool is_held = ended && ended->fate == FATE_QUARANTINED;
@@ -55,8 +56,8 @@ static Finding *settle(const Work *work, const ArgumentWord *word, const Allocat
     return finding;
 }
 
-static Finding *check_reach(const Work *work, uint64_t context, const ArgumentWord *word,
-                            const Allocation *block) {
+static COLD Finding *check_reach(const Work *work, uint64_t context, const ArgumentWord *word,
+                                 const Allocation *block) {
     int owner = owner_out_of_reach(block, word->value, context);
     return owner < 0 ? NULL : confirm_foreign_pointer(work, word, block, owner);
 }
@@ -125,7 +126,7 @@ static bool is_worth_checking(const ArgumentWord *word) {
 }
 
 /* `context` is 0 when other devices' memory is not to be looked for. */
-static Finding *check_work(const Work *work, uint64_t context) {
+static HOT Finding *check_work(const Work *work, uint64_t context) {
     Finding *finding = NULL;
     for (ArgumentWord word = {0}; work_next_word(work, &word);) {
         Finding *found = is_worth_checking(&word) ? check_word(work, context, &word) : NULL;
@@ -138,7 +139,7 @@ static Finding *check_work(const Work *work, uint64_t context) {
 }
 
 /* A kernel runs on the device of its stream, which need not be the current one. */
-static uint64_t context_among_devices(uint64_t stream) {
+static HOT uint64_t context_among_devices(uint64_t stream) {
     if (!devices_are_several())
         return 0;
     uint64_t context = driver_current_context();
@@ -156,7 +157,7 @@ static Finding *pass_on(Finding *finding, Call *call) {
 }
 
 /* What a graph will be given is known only at its replay. */
-Finding *check_launch(Call *call) {
+HOT Finding *check_launch(Call *call) {
     const Work *work = launch_read(call);
     if (!work || is_exempt(work) || (captures_active() && driver_stream_is_capturing(work->stream)))
         return NULL;

@@ -1,6 +1,7 @@
 #include "shim/checks/pending.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/state/alerts.h"
 
@@ -12,7 +13,7 @@ typedef struct Pending {
 
 static Pending *first, **end = &first;
 
-void pending_add(Finding *finding, StackId stack) {
+COLD void pending_add(Finding *finding, StackId stack) {
     Pending *entry = finding ? heap_allocate(sizeof *entry) : NULL;
     if (!entry) {
         finding_release(finding);

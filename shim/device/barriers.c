@@ -1,6 +1,7 @@
 #include "shim/device/barriers.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/hot.h"
 #include "shim/base/map.h"
 #include "shim/device/barrier_events.h"
 #include "shim/device/dump_effects.h"
@@ -144,7 +145,7 @@ static uint32_t pay(const Call *call) {
     return status_after_dump(status);
 }
 
-uint32_t barrier_after(const Call *call, uint32_t status) {
+HOT uint32_t barrier_after(const Call *call, uint32_t status) {
     OperationKind kind = call->operation->kind;
     if (status != STATUS_SUCCESS)
         return status;

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/state/dump.h"
 
@@ -53,7 +54,7 @@ static void enlist(Relay *relay) {
     lock_drop(LOCK_PENDING);
 }
 
-uint32_t callback_forward(const Call *call, uint32_t (*forward)(const Call *call)) {
+COLD uint32_t callback_forward(const Call *call, uint32_t (*forward)(const Call *call)) {
     uint64_t *callback = &call->registers[call_parameter(call, ROLE_POINTER)->place];
     uint64_t *data = &call->registers[call_parameter(call, ROLE_PARAMS)->place];
     Relay *relay = *callback && !dump_ended_at() ? heap_allocate(sizeof *relay) : NULL;

@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/state/dump.h"
 #include "shim/state/waits.h"
 
@@ -30,7 +31,7 @@ uint32_t status_after_dump(uint32_t status) {
     return dump_native_status(status);
 }
 
-uint32_t status_without_dump(const Call *call, uint32_t status) {
+COLD uint32_t status_without_dump(const Call *call, uint32_t status) {
     bool tells_of_work = call_only_waits(call) || call_moves_data(call);
     return tells_of_work ? status_after_dump(status) : dump_native_status(status);
 }

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/api/dump_abi.h"
+#include "shim/base/hot.h"
 #include "shim/base/settings.h"
 #include "shim/device/dump_rivals.h"
 
@@ -87,7 +88,7 @@ static const char *obstacle(void) {
     return dump_rival(automatic);
 }
 
-void dumps_turn_on(void) {
+COLD void dumps_turn_on(void) {
     if (atomic_exchange(&decided, true))
         return;
     const char *found = obstacle();
@@ -110,7 +111,7 @@ static bool asks_for_dumps(const Call *call) {
                        : call->operation->kind == OP_DUMP_SETTING;
 }
 
-void dumps_yield_to(const Call *call) {
+COLD void dumps_yield_to(const Call *call) {
     if (!asks_for_dumps(call))
         return;
     decided = true;

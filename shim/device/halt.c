@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
+#include "shim/base/hot.h"
 #include "shim/base/text.h"
 #include "shim/state/contexts.h"
 #include "shim/state/dump.h"
@@ -34,7 +35,7 @@ static bool is_about_halted_device(const Call *call) {
     return device->name && (int)call_value(call, device) == halted.device;
 }
 
-bool halt_covers(const Call *call) {
+HOT bool halt_covers(const Call *call) {
     if (!is_halted)
         return false;
     OperationKind kind = call->operation->kind;
@@ -66,7 +67,7 @@ static void tear_down(const Call *call) {
         DRIVER_CALL(cuCtxPopCurrent_v2, (uint64_t)&context);
 }
 
-bool halt_answers(const Call *call, uint32_t *status) {
+COLD bool halt_answers(const Call *call, uint32_t *status) {
     bool is_release = gives_back(call);
     if (!is_release && !asks_for_context(call))
         return false;

@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/api/transfer.h"
+#include "shim/base/hot.h"
 #include "shim/base/settings.h"
 #include "shim/device/barriers.h"
 #include "shim/device/fences/guard.h"
@@ -93,7 +94,7 @@ static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *paddin
     return forward(call);
 }
 
-void perform_finish(Call *call, Forward *forward) {
+HOT void perform_finish(Call *call, Forward *forward) {
     if (call->status == STATUS_OUT_OF_MEMORY && call->function->layer == LAYER_DRIVER &&
         can_be_retried(call->operation->kind) && quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
         call->status = forward(call);

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/base/settings.h"
@@ -159,7 +160,7 @@ static bool holds_any(uint64_t context) {
     return any;
 }
 
-bool quarantine_drain(unsigned patience_ms) {
+COLD bool quarantine_drain(unsigned patience_ms) {
     uint64_t context = driver_current_context();
     if (abandoned || !holds_any(context) || !own_wait_for_idle(patience_ms) || !own_wait_begin())
         return false;

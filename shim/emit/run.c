@@ -1,6 +1,7 @@
 #include "shim/emit/run.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/mappings.h"
 #include "shim/base/self.h"
@@ -147,7 +148,7 @@ void run_after_error(void) {
     }
 }
 
-void run_report_pending(void) {
+COLD void run_report_pending(void) {
     StackId stack;
     for (Finding *finding; (finding = pending_take(&stack));) {
         Emitted emitted = {0};

@@ -1,6 +1,7 @@
 #include "shim/emit/watch.h"
 
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/base/self.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/patrol.h"
@@ -60,7 +61,7 @@ static void *watch(void *unused) {
 }
 
 /* The program's signals are for its own threads. */
-static bool start_thread(void) {
+static COLD bool start_thread(void) {
     sigset_t blocked;
     sigset_t saved;
     pthread_attr_t attributes;

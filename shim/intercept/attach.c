@@ -1,6 +1,7 @@
 #include "shim/intercept/attach.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/hot.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/driver_files.h"
 #include "shim/intercept/imports.h"
@@ -42,7 +43,7 @@ void attach_if_missed(uint64_t address) {
     attach_once(module_containing(address));
 }
 
-void attach_all(void) {
+COLD void attach_all(void) {
     modules_refresh();
     Module *module;
     for (unsigned number = 1; (module = module_numbered(number)); number++)

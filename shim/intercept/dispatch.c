@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/settings.h"
 #include "shim/checks/checks.h"
@@ -47,7 +48,7 @@ static inline uint64_t forward_words(void *real, size_t count, const uint64_t *r
                         count + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
 }
 
-static uint32_t forward_as_is(const Call *call) {
+static HOT uint32_t forward_as_is(const Call *call) {
     errno = program_errno;
     uint64_t result =
         forward_words(call->real, call->function->stack_words, call->registers, call->return_slot);
@@ -55,7 +56,7 @@ static uint32_t forward_as_is(const Call *call) {
     return call->operation->kind == OP_REGISTER_VARIABLE ? STATUS_SUCCESS : (uint32_t)result;
 }
 
-static uint32_t forward(const Call *call) {
+static HOT uint32_t forward(const Call *call) {
     uint32_t status;
     if (alert_is_raised(ALERT_FAULT) && halt_answers(call, &status))
         return status;
@@ -84,7 +85,7 @@ static Emitted report(Call *call, Finding *finding) {
     return emit_finding(finding, call->root, call_stack(call));
 }
 
-static void report_ahead(Call *call, Finding *finding) {
+static COLD void report_ahead(Call *call, Finding *finding) {
     cite_arguments(finding, call->root);
     call->root->reported = true;
     Emitted emitted = report(call, finding);
@@ -96,7 +97,7 @@ static void report_ahead(Call *call, Finding *finding) {
     dispatch_resume(suspended);
 }
 
-static void conclude(Call *call) {
+static COLD void conclude(Call *call) {
     Emitted emitted = {0};
     bool met_fault = status_is_sticky(call->status) && escort_meet_fault(call, call->status);
     Verdict verdict = verdict_on(call);
@@ -114,7 +115,7 @@ static bool is_reentered(void) {
     return lock_held_here() || driver_call_is_ours();
 }
 
-static void prepare(const Call *call) {
+static HOT void prepare(const Call *call) {
     OperationKind kind = call->operation->kind;
     Layer layer = call->function->layer;
     if (kind == OP_REGISTER_VARIABLE)
@@ -131,7 +132,7 @@ static void prepare(const Call *call) {
     }
 }
 
-static uint32_t finish(Call *call, Call *outer) {
+static HOT uint32_t finish(Call *call, Call *outer) {
     if (call->status != STATUS_SUCCESS || call->finding)
         check_after(call);
     innermost = outer;
@@ -144,7 +145,7 @@ static uint32_t finish(Call *call, Call *outer) {
     return call->status;
 }
 
-static OUT_OF_LINE uint32_t run_in_full(Call *call, Call *outer) {
+static HOT OUT_OF_LINE uint32_t run_in_full(Call *call, Call *outer) {
     if (is_reentered())
         return (uint32_t)forward_words(call->real, call->function->stack_words, call->registers,
                                        call->return_slot);
@@ -199,8 +200,7 @@ static inline bool is_routine(const Binding *binding, const Call *call) {
 
 /* A framework makes ten thousand calls in a step, nearly all routine, and evicts our code from the
  * caches in between. So a routine call that succeeds stays within this function. */
-__attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registers,
-                                       const uint64_t *return_slot) {
+HOT uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
     Call *outer = enclosing_call(return_slot);
     if (outer && binding->layer == LAYER_RUNTIME)
         return forward_words(binding->real, binding->stack_words, registers, return_slot);
@@ -219,6 +219,7 @@ __attribute__((hot)) uint64_t dispatch(const Binding *binding, uint64_t *registe
     call.per_thread = binding->per_thread;
     call.returned = call.reported = false;
     call.report = 0;
+    call.context = 0;
     call.stack = 0;
     call.freed_serial = 0;
     call.finding = NULL;

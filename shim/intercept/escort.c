@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/base/settings.h"
 #include "shim/device/dump_setup.h"
 #include "shim/device/launch_wait.h"
@@ -24,7 +25,7 @@ static bool launches(OperationKind kind) {
     return kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH;
 }
 
-bool escort_meet_fault(Call *call, uint32_t status) {
+COLD bool escort_meet_fault(Call *call, uint32_t status) {
     GpuFault fault = {.status = status,
                       .context = driver_current_context(),
                       .device = driver_current_device(),
@@ -40,7 +41,7 @@ bool escort_meet_fault(Call *call, uint32_t status) {
 }
 
 /* Where a device works again after a reset, its next fault is a new one. */
-static void forget_fault_if_over(void) {
+static COLD void forget_fault_if_over(void) {
     int device = driver_current_device();
     if (!fault_is_claimed(device) || driver_context_status() != STATUS_SUCCESS)
         return;
@@ -51,7 +52,7 @@ static void forget_fault_if_over(void) {
 }
 
 /* The driver's part that writes dumps is loaded with the first context. */
-static void prepare_for_launch(void) {
+static void prepare_for_launch(Call *call) {
     static atomic_bool prepared;
     if (!prepared && !atomic_exchange(&prepared, true)) {
         attach_all();
@@ -59,7 +60,7 @@ static void prepare_for_launch(void) {
     }
     if (torn_down_since_fault)
         forget_fault_if_over();
-    contexts_note_use();
+    call->context = contexts_note_use();
     watch_start();
 }
 
@@ -75,7 +76,7 @@ static bool abandons_work(const Call *call) {
 void escort_before(Call *call) {
     OperationKind kind = call->operation->kind;
     if (launches(kind))
-        prepare_for_launch();
+        prepare_for_launch(call);
     else if (kind == OP_DUMP_SETTING || kind == OP_CREATE_CONTEXT)
         dumps_yield_to(call);
     if (settings()->hang_timeout > 0)

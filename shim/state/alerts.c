@@ -1,5 +1,7 @@
 #include "shim/state/alerts.h"
 
+#include "shim/base/hot.h"
+
 #include <stdatomic.h>
 
 static atomic_uint raised;
@@ -16,6 +18,6 @@ bool alert_is_raised(Alert alert) {
     return raised & alert;
 }
 
-__attribute__((hot)) bool alerts_any(void) {
+HOT bool alerts_any(void) {
     return raised;
 }

@@ -1,6 +1,7 @@
 #include "shim/state/contexts.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 
@@ -49,12 +50,12 @@ void contexts_reset(const Teardown *teardown) {
     lock_drop(LOCK_CONTEXTS);
 }
 
-void contexts_note_use(void) {
+HOT uint64_t contexts_note_use(void) {
     static _Thread_local uint64_t noted;
     static _Thread_local unsigned noted_endings;
     uint64_t context = driver_current_context();
     if (context == noted && endings == noted_endings)
-        return;
+        return context;
     noted = context;
     noted_endings = endings;
     int device = driver_current_device();
@@ -65,6 +66,7 @@ void contexts_note_use(void) {
         record->device = device;
     }
     lock_drop(LOCK_CONTEXTS);
+    return context;
 }
 
 size_t contexts_in_use(UsedContext *found, size_t capacity) {

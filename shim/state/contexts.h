@@ -23,8 +23,8 @@ typedef struct {
     int device;
 } UsedContext;
 
-/* Notes the calling thread's context. */
-void contexts_note_use(void);
+/* Notes the calling thread's context, and returns it. */
+uint64_t contexts_note_use(void);
 
 /* Returns how many it wrote. */
 size_t contexts_in_use(UsedContext *found, size_t capacity);

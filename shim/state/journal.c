@@ -1,6 +1,7 @@
 #include "shim/state/journal.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/state/handles.h"
@@ -28,7 +29,7 @@ static void watch_forks(void) {
 }
 
 /* Drops the lock for a while, since the driver must not be called under it. */
-static Queue *open_queue(uint64_t key, const Work *work) {
+static COLD Queue *open_queue(uint64_t key, const Work *work) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     lock_drop(LOCK_JOURNAL);
     pthread_once(&once, watch_forks);
@@ -51,7 +52,7 @@ static Queue *open_queue(uint64_t key, const Work *work) {
     return queue;
 }
 
-JournalEntry *journal_add(const Work *work, WorkList *graph) {
+HOT JournalEntry *journal_add(const Work *work, WorkList *graph) {
     uint64_t key = key_of(work->context, work->stream);
     lock_take(LOCK_JOURNAL);
     Queue *queue = queue_find(key);
@@ -71,7 +72,7 @@ JournalEntry *journal_add(const Work *work, WorkList *graph) {
     return entry;
 }
 
-void journal_accept(JournalEntry *entry, bool met_fault) {
+HOT void journal_accept(JournalEntry *entry, bool met_fault) {
     if (entry && met_fault) {
         lock_take(LOCK_JOURNAL);
         entry->work.met_fault = true;

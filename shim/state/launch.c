@@ -1,5 +1,6 @@
 #include "shim/state/launch.h"
 
+#include "shim/base/hot.h"
 #include "shim/state/allocations.h"
 #include "shim/state/code.h"
 #include "shim/state/per_thread.h"
@@ -10,8 +11,15 @@
 
 enum {
     NULL_PAGE = 4096,
-    EXTRA_LIMIT = 16
+    EXTRA_LIMIT = 16,
+    NO_WORD = UINT8_MAX
 };
+
+/* Where one of the driver's launch functions has its arguments. */
+typedef struct {
+    const ApiFunction *function;
+    uint8_t kernel, arguments, extra, config, stream, grid[3], block[3];
+} LaunchWords;
 
 typedef struct {
     const Call *call;
@@ -81,34 +89,52 @@ static size_t copy_buffer(uint8_t *bytes, const Signature *signature, const uint
     return size;
 }
 
+static uint8_t word_of(const Call *call, Role role, int further) {
+    const ApiMember *parameter = call_parameter(call, role);
+    return parameter ? (uint8_t)parameter[further].place : NO_WORD;
+}
+
+static COLD void find_words(LaunchWords *words, const Call *call) {
+    *words = (LaunchWords){.function = call->function,
+                           .kernel = word_of(call, ROLE_KERNEL, 0),
+                           .arguments = word_of(call, ROLE_ARGUMENTS, 0),
+                           .extra = word_of(call, ROLE_EXTRA, 0),
+                           .config = word_of(call, ROLE_PARAMS, 0),
+                           .stream = word_of(call, ROLE_SHARED, 1)};
+    for (int axis = 0; axis < 3; axis++) {
+        words->grid[axis] = word_of(call, ROLE_GRID, axis);
+        words->block[axis] = word_of(call, ROLE_BLOCK, axis);
+    }
+}
+
 static bool read_launch(const Call *call, KernelNode *node, uint64_t *stream) {
-    const ApiMember *parameters = call->function->parameters;
-    for (int position = 0; position < ROLE_LIMIT; position++) {
-        Role role = call->operation->roles[position];
-        if (role == ROLE_KERNEL)
-            node->function = *call_word(call, parameters[position].place);
-        else if (role == ROLE_ARGUMENTS)
-            node->arguments = *call_word(call, parameters[position].place);
-        else if (role == ROLE_EXTRA)
-            node->extra = *call_word(call, parameters[position].place);
-    }
-    *stream = call_stream(call);
-    if (call->operation->roles[0] != ROLE_PARAMS) {
-        launch_dimensions(call, node->grid, node->block);
-        return true;
-    }
-    const LaunchConfig *config = (const LaunchConfig *)call_get(call, ROLE_PARAMS);
-    if ((uint64_t)config < NULL_PAGE)
-        return false;
-    memcpy(node->grid, config->grid, sizeof node->grid);
-    memcpy(node->block, config->block, sizeof node->block);
-    if (config->stream)
+    static _Thread_local LaunchWords words;
+    if (words.function != call->function)
+        find_words(&words, call);
+    node->function = *call_word(call, words.kernel);
+    node->arguments = *call_word(call, words.arguments);
+    node->extra = words.extra == NO_WORD ? 0 : *call_word(call, words.extra);
+    if (words.config == NO_WORD) {
+        for (int axis = 0; axis < 3; axis++) {
+            node->grid[axis] = (uint32_t)*call_word(call, words.grid[axis]);
+            node->block[axis] = (uint32_t)*call_word(call, words.block[axis]);
+        }
+        *stream = *call_word(call, words.stream);
+    } else {
+        const LaunchConfig *config = (const LaunchConfig *)*call_word(call, words.config);
+        if ((uint64_t)config < NULL_PAGE)
+            return false;
+        memcpy(node->grid, config->grid, sizeof node->grid);
+        memcpy(node->block, config->block, sizeof node->block);
         *stream = config->stream;
+    }
+    if (!*stream)
+        *stream = call->per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
     return true;
 }
 
 /* A node's first version has no `kernel`, and must have a function. */
-Work *launch_read_node(const KernelNode *node) {
+HOT Work *launch_read_node(const KernelNode *node) {
     Scratch *scratch = per_thread(&scratches, &own_scratch);
     if (!scratch)
         return NULL;
@@ -132,7 +158,7 @@ Work *launch_read_node(const KernelNode *node) {
 }
 
 /* glibc keeps a thread's descriptor just above its stack. */
-void launch_note_caller(Work *work, Call *call) {
+HOT void launch_note_caller(Work *work, Call *call) {
     work->frame = (uint64_t)call->root->return_slot;
     work->thread_top = (uint64_t)pthread_self();
     KernelNotes *notes = work->signature->notes;
@@ -140,7 +166,7 @@ void launch_note_caller(Work *work, Call *call) {
         notes->caller = call_origin(call) == ORIGIN_PROGRAM ? CALLER_PROGRAM : CALLER_LIBRARY;
 }
 
-Work *launch_read(Call *call) {
+HOT Work *launch_read(Call *call) {
     KernelNode node = {0};
     uint64_t stream = 0;
     Work *work = read_launch(call, &node, &stream) ? launch_read_node(&node) : NULL;

@@ -1,6 +1,7 @@
 #include "shim/state/per_thread.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 
 #include <pthread.h>
 
@@ -28,7 +29,7 @@ static void make_key(void) {
     has_key = pthread_key_create(&key, end_thread) == 0;
 }
 
-void *per_thread_create(const PerThread *kind, void **slot) {
+COLD void *per_thread_create(const PerThread *kind, void **slot) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_key);
     Header *header = heap_allocate(sizeof *header + kind->size);

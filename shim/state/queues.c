@@ -1,6 +1,7 @@
 #include "shim/state/queues.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/map.h"
 
 #include <stdatomic.h>
@@ -83,7 +84,7 @@ static void release(JournalEntry *entry) {
         heap_release(entry, entry->capacity);
 }
 
-static JournalEntry *take_oldest(Queue *queue) {
+static HOT JournalEntry *take_oldest(Queue *queue) {
     JournalEntry *previous = NULL;
     JournalEntry *entry = queue->oldest;
     for (; entry && !entry->accepted; entry = entry->next)
@@ -117,7 +118,7 @@ static size_t take_cost(WorkList *graph) {
     return cost < JOURNAL_BYTE_LIMIT / 4 ? cost : JOURNAL_BYTE_LIMIT / 4;
 }
 
-JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) {
+HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) {
     size_t capacity = capacity_for(work->argument_size);
     JournalEntry *entry = queue->count >= JOURNAL_STREAM_LIMIT ? take_oldest(queue) : NULL;
     if (!entry || entry->capacity != capacity) {
@@ -189,7 +190,7 @@ void queue_clear(Queue *queue) {
     queue_close(queue);
 }
 
-static void drop_empty_queues(void) {
+static COLD void drop_empty_queues(void) {
     for (Queue *queue = all; queue; queue = queue->next)
         if (!queue->count)
             queue_clear(queue);
@@ -208,7 +209,7 @@ static void drop_empty_queues(void) {
 
 /* Finished work goes first, and then the old end of the longest queues. A quarter is freed at once,
  * so that the walk is rare. */
-static void trim(void) {
+static COLD void trim(void) {
     static const size_t goal = (size_t)JOURNAL_BYTE_LIMIT / 4 * 3;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t kept = JOURNAL_STREAM_LIMIT; kept && total_bytes > goal;) {
@@ -222,7 +223,7 @@ static void trim(void) {
 }
 
 /* The list has the newest first. Idle ones do not crowd out those with unfinished work. */
-static void drop_closed_queues(void) {
+static COLD void drop_closed_queues(void) {
     size_t busy_ones = 0;
     size_t others = 0;
     for (Queue *queue = all; queue; queue = queue->next)
@@ -230,7 +231,7 @@ static void drop_closed_queues(void) {
             queue_clear(queue);
 }
 
-void queues_tidy(void) {
+HOT void queues_tidy(void) {
     if (closed_count > (size_t)4 * JOURNAL_CLOSED_LIMIT)
         drop_closed_queues();
     else if (total_bytes > JOURNAL_BYTE_LIMIT)

@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/api/fault_statuses.h"
 #include "shim/api/transfer.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/state/allocations.h"
@@ -36,9 +37,9 @@ static bool is_captured(uint64_t stream) {
     return captures_active() && driver_stream_is_capturing(stream);
 }
 
-static void queue_work(Call *call, Work *work, WorkList *graph) {
+static HOT void queue_work(Call *call, Work *work, WorkList *graph) {
     work->stack = call_stack(call);
-    work->context = context_for(work->stream);
+    work->context = call->context ? call->context : context_for(work->stream);
     work->report = call->root->report;
     work->newest_block = allocations_last_serial();
     work->epoch = allocations_epoch();
@@ -146,7 +147,7 @@ static void set_event(uint64_t event, const JournalMark *mark) {
     lock_drop(LOCK_JOURNAL);
 }
 
-void record_work_before(Call *call) {
+HOT void record_work_before(Call *call) {
     OperationKind kind = call->operation->kind;
     /* A tool's callback may call the driver from inside another call. */
     if (open.entry)
@@ -194,7 +195,7 @@ void record_work_before(Call *call) {
     }
 }
 
-void record_work_after(Call *call) {
+HOT void record_work_after(Call *call) {
     bool succeeded = call->status == STATUS_SUCCESS;
     if (open.call != call)
         return;

@@ -3,6 +3,7 @@
 #include "shim/api/cuda_abi.h"
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/base/names.h"
@@ -106,7 +107,7 @@ static __attribute__((noinline)) const Signature *learn(uint64_t handle, Kernel 
     return keep(kernel->symbol, parameters, count);
 }
 
-static const Signature *look_up(uint64_t handle) {
+static __attribute__((noinline)) const Signature *look_up(uint64_t handle) {
     Kernel kernel = {0};
     if (!kernel_find(handle, &kernel) || !kernel.signature) {
         kernel.signature = learn(handle, &kernel);
@@ -115,7 +116,7 @@ static const Signature *look_up(uint64_t handle) {
     return kernel.signature;
 }
 
-const Signature *signature_of(uint64_t handle) {
+HOT const Signature *signature_of(uint64_t handle) {
     Known *cache = per_thread(&CACHE, &own_cache);
     if (!handle || !cache)
         return &UNKNOWN;

@@ -1,6 +1,7 @@
 #include "shim/state/stack_cache.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/map.h"
 #include "shim/base/peek.h"
 #include "shim/state/per_thread.h"
@@ -76,7 +77,7 @@ static size_t sound_depth(StackId stack) {
 }
 
 /* Two unwinders may see different frames, and the proof must cover all that the stack has. */
-static __attribute__((noinline)) Entry *make_entry(const uint64_t *first, StackId stack) {
+static COLD Entry *make_entry(const uint64_t *first, StackId stack) {
     const uint64_t *slots[STACK_DEPTH_LIMIT];
     size_t sound = sound_depth(stack);
     size_t depth = unwind_slots(first, slots, sound);
@@ -109,7 +110,7 @@ static void learn(Cache *cache, uint64_t key, const uint64_t *first, StackId sta
         heap_release(entry, entry_size(entry->depth));
 }
 
-StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t return_address)) {
+HOT StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t return_address)) {
     Cache *cache = per_thread(&CACHE, &own_cache);
     if (!cache)
         return unwinder(*slot);

@@ -1,6 +1,7 @@
 #include "shim/state/stacks.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/state/stack_cache.h"
@@ -98,7 +99,7 @@ StackId stack_of_caller(uint64_t return_address) {
     return store(&instruction, 1);
 }
 
-StackId call_stack(Call *call) {
+HOT StackId call_stack(Call *call) {
     Call *root = call->root;
     if (!root->stack)
         root->stack = *root->return_slot == root->return_address

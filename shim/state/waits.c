@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/state/journal.h"
 #include "shim/state/stacks.h"
@@ -50,7 +51,7 @@ static void take_slot(const Wait *wait) {
         *own = (Slot){&own, *wait, journal_last_launch()};
 }
 
-void wait_begin(Call *call) {
+COLD void wait_begin(Call *call) {
     if (!may_wait(call))
         return;
     Wait wait = {call->root->function, call_stack(call), driver_current_context(), clock_ms(),
@@ -67,7 +68,7 @@ void wait_begin(Call *call) {
     lock_drop(LOCK_WATCH);
 }
 
-void wait_end(const Call *call) {
+COLD void wait_end(const Call *call) {
     if (!own || !may_wait(call))
         return;
     lock_take(LOCK_WATCH);

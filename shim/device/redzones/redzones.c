@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/settings.h"
 #include "shim/device/fences/fences.h"
@@ -61,7 +62,7 @@ static bool thin_out_freed(Area *area, bool keeps) {
 }
 
 /* Only a kernel writes unseen, so a block that no launch follows is never painted. */
-static void paint_before_launch(void) {
+static COLD void paint_before_launch(void) {
     lock_take(LOCK_REDZONES);
     for (Area *area = areas_first(); area && lanes_are_safe(); area = area->next) {
         paintwork_catch_up(area, false);
@@ -198,7 +199,7 @@ static bool has_waited(const Call *call) {
     return kind == OP_WAIT_CONTEXT || kind == OP_WAIT_STREAM || kind == OP_WAIT_EVENT;
 }
 
-bool redzones_before(const Call *call) {
+HOT bool redzones_before(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (kind == OP_FREE) {
         frees++;
