@@ -92,7 +92,7 @@ uint64_t context_keeps(uint64_t context, Kept which, uint64_t offered) {
 
 int contexts_count_retain(int device, int change) {
     static atomic_int retains[DEVICE_LIMIT];
-    return retains[(unsigned)device % DEVICE_LIMIT] += change;
+    return atomic_fetch_add(&retains[(unsigned)device % DEVICE_LIMIT], change) + change;
 }
 
 void contexts_forget_uses(void) {
