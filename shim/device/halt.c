@@ -25,7 +25,8 @@ bool halt_choose(void) {
     if (is_halted || contexts_in_use(used, 2) != 1)
         return false;
     halted = used[0];
-    return is_halted = true;
+    is_halted = true;
+    return true;
 }
 
 static bool is_about_halted_device(const Call *call) {

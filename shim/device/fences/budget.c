@@ -32,7 +32,7 @@ uint32_t budget_charge(const Fence *fence) {
     uint64_t total;
     if (!driver_memory_info(&free, &total))
         return STATUS_NOT_SUPPORTED;
-    uint64_t spent = spent_on[fence->device] += fence->waste;
+    uint64_t spent = atomic_fetch_add(&spent_on[fence->device], fence->waste) + fence->waste;
     uint64_t left = free > fence->length ? free - fence->length : 0;
     if (spent <= (left + spent) / SHARE && free >= fence->length)
         return STATUS_SUCCESS;
