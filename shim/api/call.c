@@ -20,6 +20,13 @@ const ApiMember *call_parameter(const Call *call, Role role) {
     return found ? &call->function->parameters[found - roles] : NULL;
 }
 
+const ApiMember *call_parameter_named(const Call *call, const char *name) {
+    for (const ApiMember *parameter = call->function->parameters; parameter->name; parameter++)
+        if (strcmp(parameter->name, name) == 0)
+            return parameter;
+    return NULL;
+}
+
 uint64_t call_get(const Call *call, Role role) {
     const ApiMember *parameter = call_parameter(call, role);
     return parameter ? call_value(call, parameter) : 0;
@@ -57,6 +64,10 @@ bool call_ends_context(const Call *call) {
 bool call_moves_data(const Call *call) {
     const char *name = call->function->name;
     return starts_with(name, "cuMemcpy") || starts_with(name, "cuMemset");
+}
+
+bool call_is_async(const Call *call) {
+    return strstr(call->function->name, "Async");
 }
 
 CallName function_name(const ApiFunction *function) {

@@ -54,6 +54,9 @@ uint64_t call_value(const Call *call, const ApiMember *parameter);
 /* The parameter that plays `role`, or NULL. */
 const ApiMember *call_parameter(const Call *call, Role role);
 
+/* The same by its name in the header, for one that has no role. */
+const ApiMember *call_parameter_named(const Call *call, const char *name);
+
 /* Its value, or 0 when there is none. */
 uint64_t call_get(const Call *call, Role role);
 
@@ -71,6 +74,7 @@ bool call_ends_context(const Call *call);
 
 /* A copy or a memset. */
 bool call_moves_data(const Call *call);
+bool call_is_async(const Call *call);
 
 typedef struct {
     char text[80];

@@ -24,6 +24,10 @@ typedef struct {
 /* Reads transfer number `index` of the call; false past the last. Only a batch has several. */
 bool transfer_read(const Call *call, size_t index, Transfer *transfer);
 
+static inline bool transfer_is_empty(const Transfer *transfer) {
+    return !transfer->width || !transfer->height || !transfer->depth;
+}
+
 /* From the side's address to the end of its last row; UINT64_MAX when that overflows. */
 uint64_t transfer_reach(const Transfer *transfer, const Side *side);
 

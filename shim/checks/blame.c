@@ -37,10 +37,11 @@ static void name_launch(Finding *finding, const Suspect *suspect, const Culprit 
     if (!culprit)
         finding_detail(finding, "no other work was in flight");
     if (suspect->differ)
-        finding_detail(finding,
-                       "%s from there cannot be told apart; the grid and arguments shown are the "
-                       "likeliest one's",
-                       phrase("%s launches", grouped(suspect->count).text).text);
+        finding_detail(
+            finding,
+            "%s launches from there cannot be told apart; the grid and arguments shown are the "
+            "likeliest one's",
+            grouped(suspect->count).text);
     cite_replay(finding, work);
     describe_arguments(finding, work);
 }

@@ -159,7 +159,7 @@ static Finding *pass_on(Finding *finding, Call *call) {
 /* What a graph will be given is known only at its replay. */
 HOT Finding *check_launch(Call *call) {
     const Work *work = launch_read(call);
-    if (!work || is_exempt(work) || (captures_active() && driver_stream_is_capturing(work->stream)))
+    if (!work || is_exempt(work) || stream_is_captured(work->stream))
         return NULL;
     return pass_on(check_work(work, context_among_devices(work->stream)), call);
 }

@@ -3,7 +3,8 @@
 #include "shim/api/driver.h"
 #include "shim/base/peek.h"
 #include "shim/state/code.h"
-#include "shim/state/launch.h"
+
+#include <string.h>
 
 typedef struct {
     LaunchConfig config;
@@ -11,13 +12,23 @@ typedef struct {
     Kernel kernel;
 } Launch;
 
+static void read_dimensions(const Call *call, Role role, uint32_t dimensions[3]) {
+    const ApiMember *parameter = call_parameter(call, role);
+    if (parameter->kind == API_STRUCT)
+        memcpy(dimensions, call_bytes(call, parameter), 3 * sizeof *dimensions);
+    else
+        for (int axis = 0; axis < 3; axis++)
+            dimensions[axis] = (uint32_t)*call_word(call, parameter[axis].place);
+}
+
 static bool read_launch(const Call *call, Launch *launch) {
     uint64_t handle = call_get(call, ROLE_KERNEL);
     *launch = (Launch){0};
     launch->handle = kernel_find(handle, &launch->kernel) && launch->kernel.symbol ? handle : 0;
     if (call_parameter(call, ROLE_PARAMS))
         return peek(&launch->config, call_get(call, ROLE_PARAMS), sizeof launch->config);
-    launch_dimensions(call, launch->config.grid, launch->config.block);
+    read_dimensions(call, ROLE_GRID, launch->config.grid);
+    read_dimensions(call, ROLE_BLOCK, launch->config.block);
     launch->config.shared = (uint32_t)call_get(call, ROLE_SHARED);
     return true;
 }

@@ -128,7 +128,7 @@ static Finding *check_side(Call *call, const Transfer *transfer, const Side *sid
 }
 
 static Finding *check_transfer(Call *call, const Transfer *transfer) {
-    if (!transfer->width || !transfer->height || !transfer->depth)
+    if (transfer_is_empty(transfer))
         return NULL;
     Finding *finding = NULL;
     for (int i = 0; i < 2 && !finding; i++)

@@ -11,8 +11,6 @@
 #include "shim/state/handles.h"
 #include "shim/state/journal.h"
 
-#include <string.h>
-
 enum {
     REMEMBERED = 8,
     WHOLE_CONTEXT = 0
@@ -110,7 +108,7 @@ static bool record_ahead(const Call *call, Telling telling, uint64_t stream) {
 }
 
 static bool is_blocking_copy(const Call *call) {
-    return call_moves_data(call) && !strstr(call->function->name, "Async");
+    return call_moves_data(call) && !call_is_async(call);
 }
 
 void barrier_before(const Call *call) {

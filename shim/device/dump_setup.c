@@ -104,11 +104,9 @@ bool dumps_are_on(void) {
 }
 
 static bool asks_for_dumps(const Call *call) {
-    const ApiMember *flags = call->function->parameters;
-    while (flags->name && strcmp(flags->name, "flags") != 0)
-        flags++;
-    return flags->name ? call_value(call, flags) & CONTEXT_DUMP_FLAGS
-                       : call->operation->kind == OP_DUMP_SETTING;
+    const ApiMember *flags = call_parameter_named(call, "flags");
+    return flags ? call_value(call, flags) & CONTEXT_DUMP_FLAGS
+                 : call->operation->kind == OP_DUMP_SETTING;
 }
 
 COLD void dumps_yield_to(const Call *call) {

@@ -8,7 +8,6 @@
 #include "shim/state/dump.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 /* After a fault, these succeed natively. */
 static const char *const RELEASES[] = {
@@ -30,10 +29,8 @@ bool halt_choose(void) {
 }
 
 static bool is_about_halted_device(const Call *call) {
-    const ApiMember *device = call->function->parameters;
-    while (device->name && strcmp(device->name, "dev") != 0)
-        device++;
-    return device->name && (int)call_value(call, device) == halted.device;
+    const ApiMember *device = call_parameter_named(call, "dev");
+    return device && (int)call_value(call, device) == halted.device;
 }
 
 HOT bool halt_covers(const Call *call) {

@@ -27,7 +27,7 @@ uint32_t wait_for_launch(Call *call) {
     if (!blocks && !settings()->sync)
         return STATUS_SUCCESS;
     uint64_t stream = launch_stream(call);
-    if (captures_active() && driver_stream_is_capturing(stream))
+    if (stream_is_captured(stream))
         return STATUS_SUCCESS;
     JournalMark mark = journal_mark(driver_current_context(), stream);
     int mode = driver_relax_capture();

@@ -52,7 +52,7 @@ static uint32_t refusal(void) {
 
 /* A quick way out for the most frequent calls. */
 static bool may_transfer(OperationKind kind) {
-    return kind != OP_LAUNCH && kind != OP_ALLOCATE && kind != OP_FREE && kind != OP_RECORD_EVENT &&
+    return kind != OP_ALLOCATE && kind != OP_FREE && kind != OP_RECORD_EVENT &&
            kind != OP_WAIT_CONTEXT && kind != OP_WAIT_STREAM;
 }
 

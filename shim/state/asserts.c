@@ -24,7 +24,8 @@ static char *end_of_place(char *line, const char *limit) {
     return NULL;
 }
 
-bool assert_parse(char *line, DeviceAssert *parts) {
+/* Cuts `line` into its parts. False, with `line` unchanged, if it is about something else. */
+static bool assert_parse(char *line, DeviceAssert *parts) {
     char *thread = strstr(line, THREAD);
     char *opening = thread ? strstr(thread, OPENING) : NULL;
     char *place_end = opening ? end_of_place(line, thread) : NULL;

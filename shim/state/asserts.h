@@ -16,9 +16,6 @@ typedef struct {
     const char *expression;
 } DeviceAssert;
 
-/* Cuts `line` into its parts. False, with `line` unchanged, if it is about something else. */
-bool assert_parse(char *line, DeviceAssert *parts);
-
 /* Takes the driver's standard error, in pieces of any size. */
 void asserts_overhear(const char *piece, size_t size);
 

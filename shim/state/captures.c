@@ -1,5 +1,6 @@
 #include "shim/state/captures.h"
 
+#include "shim/api/driver.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 
@@ -45,6 +46,10 @@ void captures_end(uint64_t stream, bool succeeded) {
 
 bool captures_active(void) {
     return active_count != 0;
+}
+
+bool stream_is_captured(uint64_t stream) {
+    return captures_active() && driver_stream_is_capturing(stream);
 }
 
 static bool is_likelier(const Capture *capture, const Capture *other) {

@@ -18,6 +18,9 @@ void captures_begun(uint64_t stream, StackId stack, bool succeeded);
 void captures_end(uint64_t stream, bool succeeded);
 bool captures_active(void);
 
+/* Asks the driver only while there is a capture. */
+bool stream_is_captured(uint64_t stream);
+
 /* The capture that most likely refused a call on `stream`: that stream's, the one that this call
  * has just ended, this thread's newest, or the newest of all. */
 bool capture_behind(uint64_t stream, bool just_ended, Capture *found);

@@ -21,6 +21,19 @@ typedef struct {
 static Map contexts = MAP_OF(Context);
 static atomic_uint endings;
 
+Teardown teardown_of(const Call *call) {
+    OperationKind kind = call->operation->kind;
+    uint64_t handle = call_get(call, ROLE_HANDLE);
+    bool by_device = kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE;
+    return by_device ? (Teardown){.device = (int)handle} : (Teardown){.context = handle};
+}
+
+bool teardown_happened(const Call *call) {
+    OperationKind kind = call->operation->kind;
+    return call->status == STATUS_SUCCESS && kind != OP_DETACH_CONTEXT &&
+           (kind != OP_RELEASE_DEVICE || driver_primary_context_is_gone(teardown_of(call).device));
+}
+
 void contexts_add(uint64_t context) {
     lock_take(LOCK_CONTEXTS);
     Context *record = map_put(&contexts, context);

@@ -12,6 +12,11 @@ typedef struct {
     StackId stack;
 } Teardown;
 
+/* What a call that ends a context is aimed at; and, once it has returned, whether that has gone. A
+ * detach does not say. */
+Teardown teardown_of(const Call *call);
+bool teardown_happened(const Call *call);
+
 void contexts_add(uint64_t context);
 bool teardown_takes(const Teardown *teardown, uint64_t context, int device);
 

@@ -31,20 +31,6 @@ static const PerThread scratches = {.size = sizeof(Scratch)};
 static _Thread_local void *own_scratch;
 static _Atomic uint64_t epoch_of_newest_kernel;
 
-static void read_dimensions(const Call *call, Role role, uint32_t dimensions[3]) {
-    const ApiMember *parameter = call_parameter(call, role);
-    if (parameter->kind == API_STRUCT)
-        memcpy(dimensions, call_bytes(call, parameter), 3 * sizeof *dimensions);
-    else
-        for (int axis = 0; axis < 3; axis++)
-            dimensions[axis] = (uint32_t)*call_word(call, parameter[axis].place);
-}
-
-void launch_dimensions(const Call *call, uint32_t grid[3], uint32_t block[3]) {
-    read_dimensions(call, ROLE_GRID, grid);
-    read_dimensions(call, ROLE_BLOCK, block);
-}
-
 static size_t at_most(size_t size, size_t limit) {
     return size < limit ? size : limit;
 }

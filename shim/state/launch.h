@@ -5,9 +5,6 @@
 #include "shim/api/launch_abi.h"
 #include "shim/state/work.h"
 
-/* The grid and block of a launch at either layer that has them as parameters. */
-void launch_dimensions(const Call *call, uint32_t grid[3], uint32_t block[3]);
-
 /* The kernel that the call launches, with no stack yet; NULL when there is none. It lasts until
  * this thread reads another. */
 Work *launch_read(Call *call);

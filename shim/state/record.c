@@ -36,15 +36,10 @@ static void record_handle(Call *call) {
 }
 
 static void record_teardown(Call *call) {
-    OperationKind kind = call->operation->kind;
-    uint64_t handle = call_get(call, ROLE_HANDLE);
-    if (kind == OP_RELEASE_DEVICE && !driver_primary_context_is_gone((int)handle))
+    if (!teardown_happened(call))
         return;
-    Teardown teardown = {.stack = call_stack(call)};
-    if (kind == OP_DESTROY_CONTEXT)
-        teardown.context = handle;
-    else
-        teardown.device = (int)handle;
+    Teardown teardown = teardown_of(call);
+    teardown.stack = call_stack(call);
     allocations_reset(&teardown);
     handles_reset(&teardown);
     journal_reset(&teardown);

@@ -45,8 +45,7 @@ void record_allocation(Call *call) {
     /* Only the driver knows the size of what another process made. */
     if (!call_parameter(call, ROLE_SIZE))
         driver_address_range(block.base, &block.base, &block.size);
-    else if (block.kind == MEMORY_POOL && captures_active() &&
-             driver_stream_is_capturing(call_stream(call)))
+    else if (block.kind == MEMORY_POOL && stream_is_captured(call_stream(call)))
         block.kind = MEMORY_GRAPH;
     if (block.base)
         add(call, block);

@@ -15,8 +15,6 @@
 #include "shim/state/payloads.h"
 #include "shim/state/stacks.h"
 
-#include <string.h>
-
 /* What the call that this thread is forwarding has left to do. */
 static _Thread_local struct {
     const Call *call;
@@ -33,10 +31,6 @@ static uint64_t context_for(uint64_t stream) {
     return stream <= STREAM_PER_THREAD ? driver_current_context() : 0;
 }
 
-static bool is_captured(uint64_t stream) {
-    return captures_active() && driver_stream_is_capturing(stream);
-}
-
 static HOT void queue_work(Call *call, Work *work, WorkList *graph) {
     work->stack = call_stack(call);
     work->context = call->context ? call->context : context_for(work->stream);
@@ -48,7 +42,7 @@ static HOT void queue_work(Call *call, Work *work, WorkList *graph) {
 
 static void begin_launch(Call *call) {
     Work *work = launch_take(call);
-    if (work && is_captured(work->stream)) {
+    if (work && stream_is_captured(work->stream)) {
         work->stack = call_stack(call);
         work->context = driver_current_context();
         open.captured = work;
@@ -63,7 +57,7 @@ static void begin_replay(Call *call) {
                  .kernel = "",
                  .replay = call_stack(call),
                  .signature = signature_of(0)};
-    if (is_captured(work.stream))
+    if (stream_is_captured(work.stream))
         return;
     WorkList *kernels = graph_kernels(call_get(call, ROLE_HANDLE));
     queue_work(call, &work, kernels);
@@ -90,8 +84,8 @@ static void begin_transfer(Call *call) {
     const Side *to = &transfer.sides[0];
     const Side *from = &transfer.sides[1];
     uint64_t size = transfer.width * transfer.height * transfer.depth;
-    bool is_async = strstr(call->function->name, "Async");
-    if (is_async && is_captured(call_stream(call)))
+    bool is_async = call_is_async(call);
+    if (is_async && stream_is_captured(call_stream(call)))
         return;
     open.moves_data = true;
     open.transfer = transfer;
@@ -183,7 +177,8 @@ HOT void record_work_before(Call *call) {
         begin_wait(call, kind);
         break;
     case OP_RECORD_EVENT:
-        if (call->function->parameters[1].kind == API_STREAM && !is_captured(call_stream(call)))
+        if (call->function->parameters[1].kind == API_STREAM &&
+            !stream_is_captured(call_stream(call)))
             mark_stream(call_stream(call));
         break;
     case OP_DESTROY_HANDLE:

@@ -93,7 +93,7 @@ static bool is_from_default_pool(const Call *call, int device) {
     uint64_t pool = 0;
     uint64_t default_pool = 0;
     if (!call_parameter(call, ROLE_SIZE) || driver_device_count() != 1 ||
-        (captures_active() && driver_stream_is_capturing(call_stream(call))))
+        stream_is_captured(call_stream(call)))
         return false;
     if (strstr(call->function->name, "FromPool"))
         pool = argument_at(call, 2);

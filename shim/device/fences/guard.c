@@ -24,8 +24,6 @@ bool guard_perform(Call *call, Forward *forward, uint32_t *status) {
     if (space_is_inherited())
         return false;
     switch (call->operation->kind) {
-    case OP_LAUNCH:
-        return false;
     case OP_ALLOCATE:
         fences_collect();
         return fence_allocate(call, forward, status);
@@ -51,14 +49,10 @@ bool guard_perform(Call *call, Forward *forward, uint32_t *status) {
 }
 
 static void finish_teardown(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    uint64_t handle = call_get(call, ROLE_HANDLE);
-    bool by_device = kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE;
-    Teardown teardown = {.context = by_device ? 0 : handle, .device = (int)handle};
-    bool ended = call->status == STATUS_SUCCESS && kind != OP_DETACH_CONTEXT &&
-                 (kind != OP_RELEASE_DEVICE || driver_primary_context_is_gone(teardown.device));
+    Teardown teardown = teardown_of(call);
+    bool ended = teardown_happened(call);
     tearing_down = false;
-    if (kind == OP_DETACH_CONTEXT)
+    if (call->operation->kind == OP_DETACH_CONTEXT)
         fences_drop_events();
     fences_teardown_end(ended ? &teardown : NULL);
     if (ended)

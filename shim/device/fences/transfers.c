@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-static bool is_empty(const Transfer *transfer) {
-    return !transfer->width || !transfer->height || !transfer->depth;
-}
-
 static bool fence_of(const Side *side, Fence *fence) {
     return side->present && fence_containing(side->address + side->offset, fence);
 }
@@ -41,10 +37,6 @@ static bool open_side(const Side *side, const Side *other) {
            is_open;
 }
 
-static bool is_asynchronous(const Call *call) {
-    return strstr(call->function->name, "Async") != NULL;
-}
-
 /* Between devices that cannot reach each other, only a peer copy goes through the host. */
 static bool copy_as_peers(const Call *call, const Transfer *transfer, uint32_t *status) {
     Allocation to;
@@ -62,7 +54,7 @@ bool fence_transfer(Call *call, uint32_t *status) {
     Transfer transfer;
     for (size_t index = 0; transfer_read(call, index, &transfer); index++) {
         const Side *sides = transfer.sides;
-        if (is_empty(&transfer))
+        if (transfer_is_empty(&transfer))
             continue;
         if (strays(&transfer, &sides[0]) || strays(&transfer, &sides[1])) {
             *status = STATUS_INVALID_VALUE;
@@ -86,7 +78,7 @@ void fence_transfer_finish(const Call *call) {
     Transfer transfer;
     if (transfer_read(call, 0, &transfer) &&
         (asks_for_wait(&transfer.sides[0]) || asks_for_wait(&transfer.sides[1])) &&
-        !is_asynchronous(call) && !strstr(call->function->name, "Graph") &&
+        !call_is_async(call) && !strstr(call->function->name, "Graph") &&
         !driver_stream_is_capturing(call_stream(call)))
         DRIVER_CALL(cuStreamSynchronize, call_stream(call));
 }

@@ -72,9 +72,8 @@ static bool side_reaches_padding(const Transfer *transfer, const Side *side) {
 bool padding_is_reached(const Call *call) {
     Transfer transfer;
     for (size_t index = 0; transfer_read(call, index, &transfer); index++)
-        if (transfer.width && transfer.height && transfer.depth &&
-            (side_reaches_padding(&transfer, &transfer.sides[0]) ||
-             side_reaches_padding(&transfer, &transfer.sides[1])))
+        if (!transfer_is_empty(&transfer) && (side_reaches_padding(&transfer, &transfer.sides[0]) ||
+                                              side_reaches_padding(&transfer, &transfer.sides[1])))
             return true;
     return false;
 }

@@ -195,7 +195,7 @@ void redzones_excuse(uint64_t address) {
 static bool has_waited(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (kind == OP_COPY || kind == OP_COPY_2D || kind == OP_COPY_3D || kind == OP_COPY_3D_PEER)
-        return !strstr(call->function->name, "Async") && !strstr(call->function->name, "Graph");
+        return !call_is_async(call) && !strstr(call->function->name, "Graph");
     return kind == OP_WAIT_CONTEXT || kind == OP_WAIT_STREAM || kind == OP_WAIT_EVENT;
 }
 
@@ -210,7 +210,7 @@ HOT bool redzones_before(const Call *call) {
         paint_before_launch();
     else if (kind == OP_EXPORT) /* an importer may be told of the padding, and use it */
         retire_block_at(call_get(call, ROLE_POINTER), true);
-    else if (may_end_a_context(kind))
+    else if (call_ends_context(call))
         zones_begin_teardown(call);
     return true;
 }
@@ -220,7 +220,7 @@ void redzones_after(const Call *call, uint32_t padding) {
     if (kind == OP_FREE) {
         frees--;
         finish_free(call);
-    } else if (may_end_a_context(kind)) {
+    } else if (call_ends_context(call)) {
         zones_finish_teardown(call);
     } else if (call->status == STATUS_SUCCESS && kind == OP_ALLOCATE) {
         add_allocation(call, padding);

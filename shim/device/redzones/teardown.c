@@ -22,19 +22,13 @@ bool lanes_are_safe(void) {
     return !teardowns && !abandoned;
 }
 
-bool may_end_a_context(OperationKind kind) {
-    return kind == OP_DESTROY_CONTEXT || kind == OP_DETACH_CONTEXT || kind == OP_RESET_DEVICE ||
-           kind == OP_RELEASE_DEVICE;
-}
-
 static bool is_torn_down_by(const Area *area, const Call *call) {
     OperationKind kind = call->operation->kind;
-    uint64_t handle = call_get(call, ROLE_HANDLE);
-    if (kind == OP_DETACH_CONTEXT)
-        return true;
+    Teardown teardown = teardown_of(call);
+    /* A null handle must not pass for device 0's primary context. */
     if (kind == OP_DESTROY_CONTEXT)
-        return area->lane.context == handle;
-    return teardown_takes(&(Teardown){.device = (int)handle}, area->lane.context, area->device);
+        return area->lane.context == teardown.context;
+    return kind == OP_DETACH_CONTEXT || teardown_takes(&teardown, area->lane.context, area->device);
 }
 
 /* Drops the lock while it waits. */
@@ -67,10 +61,7 @@ void zones_begin_teardown(const Call *call) {
 }
 
 void zones_finish_teardown(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    bool ended = call->status == STATUS_SUCCESS && kind != OP_DETACH_CONTEXT &&
-                 (kind != OP_RELEASE_DEVICE ||
-                  driver_primary_context_is_gone((int)call_get(call, ROLE_HANDLE)));
+    bool ended = teardown_happened(call);
     lock_take(LOCK_REDZONES);
     for (Area *area = areas_first(), *next; area && ended; area = next) {
         next = area->next;

@@ -4,9 +4,7 @@
 
 #include "shim/api/call.h"
 
-bool may_end_a_context(OperationKind kind);
-
-/* Around such a call, with no lock held. */
+/* Around a call that may end a context, with no lock held. */
 void zones_begin_teardown(const Call *call);
 void zones_finish_teardown(const Call *call);
 
