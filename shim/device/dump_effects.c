@@ -32,10 +32,7 @@ uint32_t status_after_dump(uint32_t status) {
 }
 
 COLD void hold_back_during_dump(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    if (call->function->layer == LAYER_DRIVER &&
-        (kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH || kind == OP_LOAD_CODE ||
-         kind == OP_GET_FUNCTION || call_moves_data(call)))
+    if (call->function->layer == LAYER_DRIVER)
         dump_await();
 }
 

@@ -11,7 +11,7 @@ uint32_t status_without_dump(const Call *call, uint32_t status);
 uint32_t status_after_dump(uint32_t status);
 
 /* Natively a call that follows a fault is refused at once. During a dump it would get past that
- * test and then fail halfway, in loading a kernel, say. So it waits for the dump first. */
+ * test, and then fail halfway or crash in the dump's writer. So it waits for the dump first. */
 void hold_back_during_dump(const Call *call);
 
 #endif

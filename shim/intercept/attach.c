@@ -4,6 +4,7 @@
 #include "shim/base/hot.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/driver_files.h"
+#include "shim/intercept/dump_writer.h"
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
 #include "shim/intercept/uncached.h"
@@ -13,6 +14,7 @@ static void attach(Module *module) {
     if (!dynamic_read(&dynamic, module))
         return;
     driver_files_attach(&dynamic);
+    dump_writer_attach(&dynamic);
     if (module->origin == ORIGIN_DRIVER) {
         driver_attach(&dynamic);
         return;

@@ -2,10 +2,10 @@
 
 #include "shim/base/import_slots.h"
 #include "shim/base/lock.h"
-#include "shim/base/text.h"
 #include "shim/device/dump_setup.h"
 #include "shim/device/halt.h"
 #include "shim/emit/watch.h"
+#include "shim/intercept/dump_writer.h"
 #include "shim/state/asserts.h"
 #include "shim/state/dump.h"
 
@@ -88,7 +88,7 @@ void driver_files_attach(const Dynamic *dynamic) {
     bool is_driver = dynamic->module->origin == ORIGIN_DRIVER;
     if (is_driver)
         import_replace(dynamic, "vfprintf", (void *)print);
-    if (!dumps_are_wanted() || !(is_driver || starts_with(dynamic->soname, "libcudadebugger.so")))
+    if (!dumps_are_wanted() || !(is_driver || is_dump_writer(dynamic)))
         return;
     import_replace(dynamic, "fwrite", (void *)write_file);
     import_replace(dynamic, "fclose", (void *)close_file);

@@ -61,7 +61,6 @@ static COLD void break_if_asked(Call *call) {
     dispatch_resume(suspended);
 }
 
-/* The driver's part that writes dumps is loaded with the first context. */
 static void prepare_for_launch(Call *call) {
     static atomic_bool prepared;
     if (!prepared && !atomic_exchange(&prepared, true)) {

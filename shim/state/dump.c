@@ -17,10 +17,11 @@
 
 enum {
     MEMFD_CLOSE_ON_EXEC = 1,
+    PREPARATION_PATIENCE_MS = 10000,
     LATE_PATIENCE_MS = 2000
 };
 
-static _Atomic uint64_t deadline, ended_at, wall_time;
+static _Atomic uint64_t expected_until, deadline, ended_at, wall_time;
 static atomic_bool has_bytes;
 static _Atomic Exception exception;
 static atomic_int whole = -1;
@@ -46,6 +47,11 @@ static void discard_whole(void) {
         close(old);
 }
 
+void dump_expect(void) {
+    expected_until = clock_ms() + PREPARATION_PATIENCE_MS;
+    alert_raise(ALERT_FAULT);
+}
+
 void dump_begin(void) {
     if (deadline && !ended_at)
         return;
@@ -55,6 +61,7 @@ void dump_begin(void) {
     has_bytes = false;
     deadline = clock_ms() + DUMP_PATIENCE_MS;
     ended_at = 0;
+    expected_until = 0;
     alert_raise(ALERT_FAULT);
 }
 
@@ -99,7 +106,8 @@ bool dump_has_begun(void) {
 }
 
 bool dump_is_in_progress(void) {
-    return !ended_at && clock_ms() < deadline;
+    uint64_t now = clock_ms();
+    return now < expected_until || (!ended_at && now < deadline);
 }
 
 void dump_await(void) {
@@ -120,6 +128,7 @@ static void stop_hoping(void) {
     uint64_t soon = clock_ms() + LATE_PATIENCE_MS;
     if (!has_bytes && deadline > soon)
         deadline = soon;
+    expected_until = 0;
 }
 
 uint32_t dump_native_status(uint32_t status) {
@@ -140,6 +149,6 @@ int dump_take(void) {
 void dump_forget(void) {
     alert_clear(ALERT_FAULT);
     discard_whole();
-    deadline = wall_time = ended_at = 0;
+    expected_until = deadline = wall_time = ended_at = 0;
     exception = EXCEPTION_OTHER;
 }

@@ -12,6 +12,10 @@ enum {
     DUMP_PATIENCE_MS = 20000
 };
 
+/* The driver is getting ready for one. It counts as in progress from here, but not as begun: should
+ * none come, there has been no fault. */
+void dump_expect(void);
+
 /* The driver has stopped the GPU. On a full one, the first byte is still seconds away. */
 void dump_begin(void);
 

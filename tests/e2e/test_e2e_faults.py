@@ -197,14 +197,6 @@ def test_cleaning_up_after_a_fault(build, run, case):
     assert checked.outcome == run.native(program, case).outcome
 
 
-@needs_gpu
-@pytest.mark.parametrize("number", RUNS)
-def test_memset_that_races_with_the_fault(build, run, number):
-    checked = run.json(build.cases("aftermath.cu", "-lcuda"), "clears_meanwhile", number % 8 * 30)
-    assert checked.outcome == (0, "cudaDeviceSynchronize 700\ndone\n", "")
-    only_report(checked)
-
-
 def test_status_needs_no_helper(program, run, tmp_path):
     (tmp_path / "alone").mkdir()
     run.library = Path(shutil.copy(run.library, tmp_path / "alone"))

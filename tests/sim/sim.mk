@@ -15,7 +15,7 @@ SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-s
 
 .PHONY: sim
 sim: $(addprefix $(SIM)/,libcuda.so.1 libcuda.so old/libcuda.so.1 libcudart.so.13 libcudart.so \
-    libcudart_static.a)
+    libcudart_static.a libcudadebugger.so.1)
 
 $(BUILD)/obj/sim/%.o: tests/sim/%.c tests/sim/sim.mk
 	@mkdir -p $(@D)
@@ -31,6 +31,10 @@ $(SIM)/old/libcuda.so.1: $(filter-out %/version.o,$(SIM_DRIVER_OBJECTS)) tests/s
 	$(SIM_LINK) -Wl,-z,nodelete $(SIM_CFLAGS) -DOLD_DRIVER $(filter %.c,$^)
 
 $(SIM)/libcudart.so.13: $(SIM_RUNTIME_OBJECTS) tests/sim/runtime/exports.map
+	@mkdir -p $(@D)
+	$(SIM_LINK)
+
+$(SIM)/libcudadebugger.so.1: $(BUILD)/obj/sim/debugger/lifetime.o tests/sim/driver/exports.map
 	@mkdir -p $(@D)
 	$(SIM_LINK)
 

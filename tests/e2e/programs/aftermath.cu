@@ -113,19 +113,3 @@ CASE(has_two_contexts) {
     SHOW(cuCtxDestroy(context));
     SHOW(cudaDeviceReset());
 }
-
-// The process's first large memset comes this many milliseconds after a launch that faults.
-CASE(clears_meanwhile) {
-    const size_t size = 32 * GRANULE;
-    char *large;
-    cudaStream_t faulting, clearing;
-    OK(cudaMalloc(&large, size));
-    OK(cudaStreamCreateWithFlags(&faulting, cudaStreamNonBlocking));
-    OK(cudaStreamCreateWithFlags(&clearing, cudaStreamNonBlocking));
-    sim_load<<<1, 1, 0, faulting>>>(large, 0);
-    OK(cudaDeviceSynchronize());
-    sim_load<<<1, 1, 0, faulting>>>(large, 1L << 36);
-    usleep(1000 * atoi(case_argument));
-    cuMemsetD32Async((CUdeviceptr)large, ~0U, GRANULE, clearing);
-    SHOW(cudaDeviceSynchronize());
-}

@@ -41,9 +41,13 @@ static bool is_stopped(const struct context *context) {
     return context->dumping && !context->coasting;
 }
 
-static bool stalls_after_stray_store(const struct node *node) {
-    return node->type == NODE_KERNEL || node->type == NODE_TIMESTAMP ||
+static bool is_kernel_or_memset(const struct node *node) {
+    return node->type == NODE_KERNEL ||
            (node->type == NODE_TRANSFER && node->transfer.element_size);
+}
+
+static bool stalls_after_stray_store(const struct node *node) {
+    return is_kernel_or_memset(node) || node->type == NODE_TIMESTAMP;
 }
 
 static bool is_held_back(const struct work *work) {
@@ -140,6 +144,8 @@ uint64_t work_submit(const struct node *node, CUstream stream) {
         for (const struct node *each = node->child->first; each; each = each->next)
             work_submit(each, stream);
     } else if (!node->disabled) {
+        if (is_kernel_or_memset(node))
+            fault_tell_writer_of_kernel();
         if (node->type == NODE_KERNEL && !stream->busy_since)
             stream->busy_since = last_ticket;
         if (queue || stream->context->dumping || !run(node, stream->context))
