@@ -4,6 +4,7 @@
 #include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
 #include "shim/base/hot.h"
+#include "shim/base/text.h"
 #include "shim/state/dump.h"
 #include "shim/state/waits.h"
 
@@ -31,8 +32,18 @@ uint32_t status_after_dump(uint32_t status) {
     return dump_native_status(status);
 }
 
+/* A library's constructor makes these while it owns the loader's lock, which the driver needs. */
+static bool only_asks(const Call *call) {
+    static const char *const QUESTIONS[] = {"cuInit",      "cuGet",    "cuDriverGet",
+                                            "cuDeviceGet", "cuCtxGet", "cuDevicePrimaryCtxGet"};
+    for (size_t i = 0; i < sizeof QUESTIONS / sizeof *QUESTIONS; i++)
+        if (starts_with(call->function->name, QUESTIONS[i]))
+            return true;
+    return false;
+}
+
 COLD void hold_back_during_dump(const Call *call) {
-    if (call->function->layer == LAYER_DRIVER)
+    if (call->function->layer == LAYER_DRIVER && !call_only_waits(call) && !only_asks(call))
         dump_await();
 }
 

@@ -20,6 +20,7 @@ enum {
     CONTEXT_LIMIT = 64,
     SURFACING_GRACE_MS = 500,
     HASTY_PATIENCE_MS = 300,
+    HASTY_SETUP_PATIENCE_MS = 3000,
     WORK_PATIENCE_MS = 1000,
 };
 
@@ -73,6 +74,17 @@ static void fail_callbacks(uint64_t context) {
         callbacks_fail(context, status);
 }
 
+/* A fault's status cuts short the wait for a dump that will not come. */
+static void ask_for_status(uint64_t context) {
+    (void)context;
+    if (status_is_sticky(driver_context_status()))
+        dump_stop_hoping();
+}
+
+static bool no_dump_is_expected(void) {
+    return !dump_is_expected();
+}
+
 static void pass_barrier(uint64_t context) {
     barrier_pass(context, 0);
 }
@@ -112,6 +124,8 @@ static void look_for_hang(void) {
 /* A call of the program gets a moment to meet the fault, so that the report can say which. */
 void patrol(void) {
     GpuFault fault = {.device = -1};
+    if (dump_is_expected())
+        in_each_context(ask_for_status);
     if (dump_lacks_report())
         notice(&fault);
     if (dump_ended_at() && callbacks_are_pending() && !dump_lacks_report() &&
@@ -153,6 +167,7 @@ void patrol_to_the_end(bool in_haste, bool checks_redzones) {
         in_each_context(pass_barrier);
         await_idle(&fault, end, in_haste);
     }
+    wait_until(no_dump_is_expected, HASTY_SETUP_PATIENCE_MS);
     if (fault.status || dump_lacks_report())
         report(fault, in_haste);
     else if (checks_redzones)

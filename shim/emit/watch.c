@@ -25,7 +25,7 @@ enum {
     RESEND_LIMIT = 50,
     IDLE_SIGNAL_PATIENCE_MS = 500,
     SIGNAL_PATIENCE_MS = 5000,
-    EXIT_PATIENCE_MS = DUMP_PATIENCE_MS + 10000,
+    EXIT_PATIENCE_MS = DUMP_SETUP_PATIENCE_MS + DUMP_PATIENCE_MS + 10000,
 };
 
 static atomic_bool started, running, patrolling, settled_for_exit, is_dying;
@@ -111,7 +111,8 @@ static bool is_settled(void) {
 /* The thread that was interrupted may hold a lock of the driver's, which the watcher then needs. */
 static void settle_for_signal(void) {
     is_dying = true;
-    if (!wait_until(is_settled, IDLE_SIGNAL_PATIENCE_MS) && (dump_has_begun() || faults_happened()))
+    if (!wait_until(is_settled, IDLE_SIGNAL_PATIENCE_MS) &&
+        (dump_is_expected() || dump_has_begun() || faults_happened()))
         wait_until(is_settled, SIGNAL_PATIENCE_MS);
 }
 

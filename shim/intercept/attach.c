@@ -19,6 +19,8 @@ static void attach(Module *module) {
         driver_attach(&dynamic);
         return;
     }
+    if (is_dump_writer(&dynamic))
+        return;
     imports_redirect(&dynamic);
     uncached_attach(&dynamic);
     bool opens_libraries = imports_suggest_static_runtime(&dynamic);

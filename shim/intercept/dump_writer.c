@@ -8,15 +8,36 @@
 #include "shim/state/dump.h"
 #include "shim/state/journal.h"
 
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
 enum {
     LEAVING_MS = 20
 };
 
+static const char WRITER[] = "libcudadebugger.so";
+static atomic_bool was_asked_for, is_for_our_dump;
+
 bool is_dump_writer(const Dynamic *dynamic) {
-    return starts_with(dynamic->soname, "libcudadebugger.so");
+    return starts_with(dynamic->soname, WRITER);
 }
 
-/* Its thread outlives the dump, and would use what the destructors have freed. */
+/* With work in flight and no debugger, the load is the first sign of a fault. A launch that runs
+ * while the writer sets itself up crashes in it, so new calls are held back, and those under way
+ * get time to leave the driver. */
+void *route_drivers_dlopen(void **arguments) {
+    const char *path = arguments[0];
+    if (path && strstr(path, WRITER) && !atomic_exchange(&was_asked_for, true) && dumps_are_on() &&
+        journal_has_unfinished() && tracer_of_thread() == TRACER_NONE) {
+        is_for_our_dump = true;
+        dump_expect();
+        pause_ms(LEAVING_MS);
+    }
+    return (void *)dlopen;
+}
+
+/* The writer's thread outlives the dump, and can crash as a destructor stops it. */
 static int drop_destructor(void (*destructor)(void *), void *object, void *module) {
     (void)destructor;
     (void)object;
@@ -24,15 +45,9 @@ static int drop_destructor(void (*destructor)(void *), void *object, void *modul
     return 0;
 }
 
-/* With work in flight and no debugger, the load is the first sign of a fault. A call that runs
- * while the writer sets itself up can crash, so new ones are held back, and those under way get
- * time to leave the driver. */
 void dump_writer_attach(const Dynamic *dynamic) {
-    if (!is_dump_writer(dynamic) || !dumps_are_on() || tracer_of_thread() != TRACER_NONE)
-        return;
-    import_replace(dynamic, "__cxa_atexit", (void *)drop_destructor);
-    if (!journal_has_unfinished())
-        return;
-    dump_expect();
-    pause_ms(LEAVING_MS);
+    if (dynamic->module->origin == ORIGIN_DRIVER && dumps_are_wanted())
+        import_replace(dynamic, "dlopen", (void *)drivers_dlopen);
+    else if (is_for_our_dump && is_dump_writer(dynamic))
+        import_replace(dynamic, "__cxa_atexit", (void *)drop_destructor);
 }

@@ -1,5 +1,5 @@
-/* The driver loads libcudadebugger to write a core dump. That library was made for a process that
- * is stopped or about to abort, so one that runs on must be kept out of its way. */
+/* The driver loads libcudadebugger to write a core dump. That library does not expect the process
+ * to run on meanwhile, so the program must be kept out of its way. */
 #ifndef CUDACHECK_SHIM_INTERCEPT_DUMP_WRITER_H
 #define CUDACHECK_SHIM_INTERCEPT_DUMP_WRITER_H
 
@@ -7,7 +7,11 @@
 
 bool is_dump_writer(const Dynamic *dynamic);
 
-/* Call for each module as it loads, with no lock held. */
+/* Call for each module as it loads. */
 void dump_writer_attach(const Dynamic *dynamic);
+
+/* What the driver gets for dlopen. It jumps to the real one, so the driver's RPATH still counts. */
+void drivers_dlopen(void);
+void *route_drivers_dlopen(void **arguments);
 
 #endif

@@ -120,8 +120,8 @@ END call_on_stack
 /* Stands in for `name`. `route` gets the arguments as an array and the return address, and returns
  * the function to jump to; or NULL, after it has put the result in the array's first word. A jump
  * leaves the caller's return address in place, which is how dlsym tells who is asking. */
-.macro STAND_IN name, route
-BEGIN \name, default
+.macro STAND_IN name, route, visibility=default
+BEGIN \name, \visibility
     ENTER_FRAME
     and $-16, %rsp
     SAVE_ARGUMENTS
@@ -144,5 +144,6 @@ END \name
 
 STAND_IN dlsym, route_dlsym
 STAND_IN __libc_start_main, route_start_main
+STAND_IN drivers_dlopen, route_drivers_dlopen, hidden
 
     .section .note.GNU-stack, "", @progbits

@@ -17,7 +17,6 @@
 
 enum {
     MEMFD_CLOSE_ON_EXEC = 1,
-    PREPARATION_PATIENCE_MS = 10000,
     LATE_PATIENCE_MS = 2000
 };
 
@@ -48,7 +47,7 @@ static void discard_whole(void) {
 }
 
 void dump_expect(void) {
-    expected_until = clock_ms() + PREPARATION_PATIENCE_MS;
+    expected_until = clock_ms() + DUMP_SETUP_PATIENCE_MS;
     alert_raise(ALERT_FAULT);
 }
 
@@ -98,7 +97,12 @@ void dump_end(void) {
         close(file);
     }
     file = -1;
+    expected_until = 0;
     ended_at = clock_ms();
+}
+
+bool dump_is_expected(void) {
+    return clock_ms() < expected_until;
 }
 
 bool dump_has_begun(void) {
@@ -106,8 +110,7 @@ bool dump_has_begun(void) {
 }
 
 bool dump_is_in_progress(void) {
-    uint64_t now = clock_ms();
-    return now < expected_until || (!ended_at && now < deadline);
+    return dump_is_expected() || (!ended_at && clock_ms() < deadline);
 }
 
 void dump_await(void) {
@@ -123,18 +126,19 @@ uint64_t dump_ended_at(void) {
     return ended_at;
 }
 
-/* The driver gives a fault's status after its dump. If none has come, it went another way. */
-static void stop_hoping(void) {
+void dump_stop_hoping(void) {
     uint64_t soon = clock_ms() + LATE_PATIENCE_MS;
     if (!has_bytes && deadline > soon)
         deadline = soon;
-    expected_until = 0;
+    if (expected_until > soon)
+        expected_until = soon;
 }
 
 uint32_t dump_native_status(uint32_t status) {
     if (status_is_sticky(status))
-        stop_hoping();
-    if (!deadline || (status != STATUS_LAUNCH_FAILED && status != STATUS_ILLEGAL_INSTRUCTION))
+        dump_stop_hoping();
+    if (!(deadline || expected_until) ||
+        (status != STATUS_LAUNCH_FAILED && status != STATUS_ILLEGAL_INSTRUCTION))
         return status;
     dump_await();
     if (status == STATUS_LAUNCH_FAILED)

@@ -9,12 +9,14 @@
 
 enum {
     DUMP_SIZE_LIMIT = 2047 << 20,
+    DUMP_SETUP_PATIENCE_MS = 10000,
     DUMP_PATIENCE_MS = 20000
 };
 
-/* The driver is getting ready for one. It counts as in progress from here, but not as begun: should
- * none come, there has been no fault. */
+/* The driver is getting ready for one. Until it begins, or for DUMP_SETUP_PATIENCE_MS, it counts as
+ * expected and in progress; that alone is no proof of a fault. */
 void dump_expect(void);
+bool dump_is_expected(void);
 
 /* The driver has stopped the GPU. On a full one, the first byte is still seconds away. */
 void dump_begin(void);
@@ -28,6 +30,10 @@ bool dump_is_in_progress(void);
 
 /* Waits for one in progress, at most until DUMP_PATIENCE_MS after it began. */
 void dump_await(void);
+
+/* For when the driver has given a fault's status, which it does after its dump. If no byte of that
+ * has come, it went another way, and is awaited for only a little longer. */
+void dump_stop_hoping(void);
 
 /* As clock_wall_us and clock_ms give them; 0 before that point. */
 uint64_t dump_time(void);

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from e2e_build import ON_GPU
+from e2e_build import ON_GPU, needs_simulator
 from test_e2e_faults import RUNS, only_report
 
 
@@ -37,3 +37,16 @@ def test_simulated_writer_crashes_an_unchecked_program(program, run, tmp_path, c
         CUDA_COREDUMP_FILE=tmp_path / "core",
     )
     assert run.native(program, *case).status == -signal.SIGSEGV
+
+
+def test_signal_waits_for_a_slow_writer_to_start(program, run):
+    checked = run.simulating(writer_setup_ms=900).json(program, "is_terminated")
+    assert checked.status == -signal.SIGTERM
+    only_report(checked)
+
+
+@needs_simulator
+def test_load_by_the_program_announces_no_fault(program, run):
+    checked = run.json(program, "loads_the_writer_itself")
+    assert checked.outcome == (0, "done\n", "")
+    only_report(checked, "write-past-end")

@@ -4,23 +4,20 @@
 #include "played.cuh"
 
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
-#include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static std::atomic<bool> is_crowded;
 static thread_local bool is_ours;
 
-extern "C" __attribute__((visibility("default"))) int pthread_mutex_unlock(pthread_mutex_t *mutex) {
-    static std::atomic<void *> next;
-    if (!next)
-        next = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
-    int result = reinterpret_cast<int (*)(pthread_mutex_t *)>(next.load())(mutex);
-    if (is_crowded && !is_ours && random() % 4 == 0)
-        usleep(500);
-    return result;
+extern "C" int ioctl(int descriptor, unsigned long request, void *argument) {
+    if (is_crowded && !is_ours)
+        usleep(2000);
+    return (int)syscall(SYS_ioctl, descriptor, request, argument);
 }
 
 static char *device;
@@ -51,7 +48,7 @@ CASE(submits) {
     start_fault();
     cudaError_t status;
     while ((status = submit(case_argument)) == cudaSuccess)
-        usleep(300);
+        usleep(100);
     printf("%d %d\n", status, cudaDeviceSynchronize());
 }
 
@@ -60,4 +57,20 @@ CASE(exits_slowly) {
     atexit([] { usleep(1000 * atoi(case_argument)); });
     start_fault();
     printf("%d\n", cudaDeviceSynchronize());
+}
+
+CASE(is_terminated) {
+    start_fault();
+    usleep(50000);
+    raise(SIGTERM);
+}
+
+CASE(loads_the_writer_itself) {
+    OK(cudaMalloc(&device, SIZE));
+    sim_load<<<1, 1>>>(device, 0);
+    HOLDS(dlopen("libcudadebugger.so.1", RTLD_NOW));
+    OK(cudaDeviceSynchronize());
+    sim_store<<<1, 1>>>(device, SIZE);
+    OK(cudaDeviceSynchronize());
+    OK(cudaFree(device));
 }

@@ -78,14 +78,16 @@ static void dump_and_stop(struct incident *incident) {
 static atomic_bool writer_is_half_ready;
 
 static void set_up_writer(void) {
-    dlopen("libcudadebugger.so.1", RTLD_NOW);
+    void *writer = dlopen("libcudadebugger.so.1", RTLD_NOW);
     long milliseconds = switch_number("SIM_WRITER_SETUP_MS", 0, 1, MAX_COASTING_MILLISECONDS);
     writer_is_half_ready = milliseconds > 0;
     usleep(1000 * milliseconds);
+    if (writer)
+        dlsym(writer, "GetCUDADebuggerAPI"); // takes the loader's lock
     writer_is_half_ready = false;
 }
 
-void fault_tell_writer_of_kernel(void) {
+void fault_tell_writer_of_work(void) {
     if (writer_is_half_ready)
         raise(SIGSEGV);
 }

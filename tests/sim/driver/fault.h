@@ -12,4 +12,4 @@ void fault_request_dump(struct context *context, const struct launch *launch);
 CUresult fault_notice(struct context *context);
 
 // Crashes while the dump's writer sets itself up.
-void fault_tell_writer_of_kernel(void);
+void fault_tell_writer_of_work(void);

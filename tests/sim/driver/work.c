@@ -41,13 +41,9 @@ static bool is_stopped(const struct context *context) {
     return context->dumping && !context->coasting;
 }
 
-static bool is_kernel_or_memset(const struct node *node) {
-    return node->type == NODE_KERNEL ||
-           (node->type == NODE_TRANSFER && node->transfer.element_size);
-}
-
 static bool stalls_after_stray_store(const struct node *node) {
-    return is_kernel_or_memset(node) || node->type == NODE_TIMESTAMP;
+    return node->type == NODE_KERNEL || node->type == NODE_TIMESTAMP ||
+           (node->type == NODE_TRANSFER && node->transfer.element_size);
 }
 
 static bool is_held_back(const struct work *work) {
@@ -144,8 +140,8 @@ uint64_t work_submit(const struct node *node, CUstream stream) {
         for (const struct node *each = node->child->first; each; each = each->next)
             work_submit(each, stream);
     } else if (!node->disabled) {
-        if (is_kernel_or_memset(node))
-            fault_tell_writer_of_kernel();
+        if (node->type == NODE_KERNEL || node->type == NODE_TRANSFER)
+            fault_tell_writer_of_work();
         if (node->type == NODE_KERNEL && !stream->busy_since)
             stream->busy_since = last_ticket;
         if (queue || stream->context->dumping || !run(node, stream->context))
