@@ -127,6 +127,11 @@ const char *dumps_excuse(void) {
     return excuse;
 }
 
+void dumps_excuse_slowness(void) {
+    excuse = "the core dump that gives the device line took too long, as it can when other "
+             "processes keep the driver busy";
+}
+
 bool dumps_trigger(void) {
     int pipe = on && pipe_owner ? open(pipe_path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (pipe < 0)

@@ -21,6 +21,7 @@ void dumps_yield_to(const Call *call);
 
 /* Why a fault came with no device line, and what to try. */
 const char *dumps_excuse(void);
+void dumps_excuse_slowness(void);
 
 /* Asks for a dump of the running kernels, which ends them. False when that cannot be done. */
 bool dumps_trigger(void);

@@ -5,6 +5,7 @@
 #include "shim/base/import_slots.h"
 #include "shim/base/text.h"
 #include "shim/device/dump_setup.h"
+#include "shim/intercept/dump_deadline.h"
 #include "shim/state/dump.h"
 #include "shim/state/journal.h"
 
@@ -28,9 +29,10 @@ bool is_dump_writer(const Dynamic *dynamic) {
  * get time to leave the driver. */
 void *route_drivers_dlopen(void **arguments) {
     const char *path = arguments[0];
-    if (path && strstr(path, WRITER) && !atomic_exchange(&was_asked_for, true) && dumps_are_on() &&
-        journal_has_unfinished() && tracer_of_thread() == TRACER_NONE) {
-        is_for_our_dump = true;
+    if (!path || !strstr(path, WRITER) || atomic_exchange(&was_asked_for, true))
+        return (void *)dlopen;
+    is_for_our_dump = dumps_are_on() && tracer_of_thread() == TRACER_NONE;
+    if (is_for_our_dump && journal_has_unfinished()) {
         dump_expect();
         pause_ms(LEAVING_MS);
     }
@@ -46,8 +48,11 @@ static int drop_destructor(void (*destructor)(void *), void *object, void *modul
 }
 
 void dump_writer_attach(const Dynamic *dynamic) {
-    if (dynamic->module->origin == ORIGIN_DRIVER && dumps_are_wanted())
+    if (dynamic->module->origin == ORIGIN_DRIVER && dumps_are_wanted()) {
         import_replace(dynamic, "dlopen", (void *)drivers_dlopen);
-    else if (is_for_our_dump && is_dump_writer(dynamic))
+        dump_deadline_attach_driver(dynamic);
+    } else if (is_for_our_dump && is_dump_writer(dynamic)) {
         import_replace(dynamic, "__cxa_atexit", (void *)drop_destructor);
+        dump_deadline_attach_writer(dynamic);
+    }
 }

@@ -20,7 +20,7 @@ enum {
     LATE_PATIENCE_MS = 2000
 };
 
-static _Atomic uint64_t expected_until, deadline, ended_at, wall_time;
+static _Atomic uint64_t expected_until, due_at, deadline, ended_at, wall_time;
 static atomic_bool has_bytes;
 static _Atomic Exception exception;
 static atomic_int whole = -1;
@@ -58,7 +58,8 @@ void dump_begin(void) {
     open_file();
     wall_time = clock_wall_us();
     has_bytes = false;
-    deadline = clock_ms() + DUMP_PATIENCE_MS;
+    due_at = clock_ms() + DUMP_PATIENCE_MS;
+    deadline = due_at;
     ended_at = 0;
     expected_until = 0;
     alert_raise(ALERT_FAULT);
@@ -111,6 +112,10 @@ bool dump_has_begun(void) {
 
 bool dump_is_in_progress(void) {
     return dump_is_expected() || (!ended_at && clock_ms() < deadline);
+}
+
+bool dump_is_overdue(void) {
+    return deadline && !ended_at && !has_bytes && clock_ms() >= due_at;
 }
 
 void dump_await(void) {

@@ -10,7 +10,7 @@
 enum {
     DUMP_SIZE_LIMIT = 2047 << 20,
     DUMP_SETUP_PATIENCE_MS = 10000,
-    DUMP_PATIENCE_MS = 20000
+    DUMP_PATIENCE_MS = 60000
 };
 
 /* The driver is getting ready for one. Until it begins, or for DUMP_SETUP_PATIENCE_MS, it counts as
@@ -27,6 +27,9 @@ void dump_end(void);
 
 bool dump_has_begun(void);
 bool dump_is_in_progress(void);
+
+/* Whether DUMP_PATIENCE_MS have passed since it began, and not a byte has come. */
+bool dump_is_overdue(void);
 
 /* Waits for one in progress, at most until DUMP_PATIENCE_MS after it began. */
 void dump_await(void);

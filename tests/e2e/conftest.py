@@ -1,5 +1,6 @@
 """The same tests run on the simulator and, with TEST_ON_GPU=1, on a GPU."""
 
+import fcntl
 import os
 import resource
 
@@ -36,6 +37,14 @@ def build(programs_folder, toolkit, simulator_folders, project_root, build_folde
     header_folder = packaged if packaged.exists() else project_root / "include"
     include_flags = [f"-I{header_folder}", *toolkit.include_flags]
     return Builder(programs_folder, include_flags, simulator_folders)
+
+
+@pytest.fixture(autouse=True)
+def have_gpu_alone(programs_folder):
+    """Call it to wait for the other tests, beside which the dump of a full GPU takes too long."""
+    with open(programs_folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        yield lambda: fcntl.flock(lock, fcntl.LOCK_EX if ON_GPU else fcntl.LOCK_SH)
 
 
 @pytest.fixture

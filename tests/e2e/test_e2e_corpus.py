@@ -83,9 +83,11 @@ def test_bug_gets_one_report(build, run, source, cudart):
 
 @needs_gpu
 @each_program("kernel")
-def test_kernel_bug_gets_one_report(build, run, source):
+def test_kernel_bug_gets_one_report(build, run, have_gpu_alone, source):
     if source.stem in NEED_A_FENCE | NOT_FOUND:
         pytest.skip("the default mode cannot see it")
+    if source.stem == "graph_replay_freed_buffer":
+        have_gpu_alone()
     expected = program_expectation(source)
     checked = run.json(build_program(build, source, "static"))
     (report,) = checked.reports

@@ -1,4 +1,4 @@
-"""A program that runs on must not crash in the library that the driver loads to write a dump."""
+"""The library that the driver loads to write a dump must not crash the program, or hang it."""
 
 import signal
 
@@ -50,3 +50,11 @@ def test_load_by_the_program_announces_no_fault(program, run):
     checked = run.json(program, "loads_the_writer_itself")
     assert checked.outcome == (0, "done\n", "")
     only_report(checked, "write-past-end")
+
+
+def test_dump_that_takes_too_long_is_given_up(program, run):
+    run = run if ON_GPU else run.simulating(dump_requests=200000)
+    checked = run.json(program, "fills_the_gpu_of_a_busy_machine")
+    assert checked.outcome == run.native(program, "fills_the_gpu_of_a_busy_machine").outcome
+    report = only_report(checked)
+    assert report["kernel"]["name"].startswith("sim_load(") and "took too long" in report["hint"]

@@ -181,8 +181,10 @@ def test_store_at_a_kernels_end_never_reads_as_success(program, run, way):
 
 @needs_gpu
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_of_fault_keeps_its_status(build, run, kind):
+def test_each_kind_of_fault_keeps_its_status(build, run, have_gpu_alone, kind):
     program = build.cases("fault_kinds.cu")
+    if kind == "full_gpu":
+        have_gpu_alone()
     checked = run.json(program, kind)
     assert checked.outcome[:2] == run.native(program, kind).outcome[:2]
     assert only_report(checked)["kernel"]["name"].startswith(f"{kind}_kernel(")

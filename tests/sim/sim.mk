@@ -34,7 +34,7 @@ $(SIM)/libcudart.so.13: $(SIM_RUNTIME_OBJECTS) tests/sim/runtime/exports.map
 	@mkdir -p $(@D)
 	$(SIM_LINK)
 
-$(SIM)/libcudadebugger.so.1: $(BUILD)/obj/sim/debugger/lifetime.o tests/sim/driver/exports.map
+$(SIM)/libcudadebugger.so.1: $(BUILD)/obj/sim/debugger/writer.o tests/sim/driver/exports.map
 	@mkdir -p $(@D)
 	$(SIM_LINK)
 

@@ -7,17 +7,31 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <dlfcn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static std::atomic<bool> is_crowded;
+static std::atomic<long> requests;
+static bool requests_take_long;
 static thread_local bool is_ours;
 
 extern "C" int ioctl(int descriptor, unsigned long request, void *argument) {
     if (is_crowded && !is_ours)
         usleep(2000);
+    requests += requests_take_long && !is_ours;
     return (int)syscall(SYS_ioctl, descriptor, request, argument);
+}
+
+// To the checker alone, each of the driver's requests seems to have taken 10 ms.
+extern "C" int clock_gettime(clockid_t clock, timespec *time) noexcept {
+    int result = (int)syscall(SYS_clock_gettime, clock, time);
+    Dl_info caller;
+    if (requests && clock == CLOCK_MONOTONIC && dladdr(__builtin_return_address(0), &caller) &&
+        strstr(caller.dli_fname, "libcudacheck"))
+        time->tv_sec += requests / 100;
+    return result;
 }
 
 static char *device;
@@ -73,4 +87,15 @@ CASE(loads_the_writer_itself) {
     sim_store<<<1, 1>>>(device, SIZE);
     OK(cudaDeviceSynchronize());
     OK(cudaFree(device));
+}
+
+CASE(fills_the_gpu_of_a_busy_machine) {
+    OK(cudaMalloc(&device, SIZE));
+    is_ours = true;
+    requests_take_long = true;
+    sim_load<<<4096, 1024>>>(device, 1L << 36);
+    TRY(cudaDeviceSynchronize());
+    TRY(cudaMemcpy(host, device, SIZE, D2H));
+    TRY(cudaFree(device));
+    TRY(cudaDeviceReset());
 }

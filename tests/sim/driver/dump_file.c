@@ -1,6 +1,7 @@
 #include "tests/sim/driver/dump_file.h"
 
 #include "tests/sim/driver/switches.h"
+#include "tests/sim/driver/writer.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -62,6 +63,8 @@ bool dump_write(struct dump *dump, const char *path) {
         "variable to 1 to enable more detailed output\n";
     fwrite(notice, 1, strlen(notice), stderr);
     usleep(1000 * switch_number("SIM_DUMP_DELAY_MS", 5, 0, 600000));
+    if (!writer_read_gpu())
+        return false;
     if (switch_is("SIM_DUMP", "corrupt"))
         corrupt(dump);
     return write_file(dump, path) || switch_is("SIM_DUMP", "ignores-errors");

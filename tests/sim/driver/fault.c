@@ -4,12 +4,10 @@
 #include "tests/sim/driver/dump_file.h"
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/switches.h"
+#include "tests/sim/driver/writer.h"
 #include "tests/sim/errors.h"
 
-#include <dlfcn.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -75,28 +73,11 @@ static void dump_and_stop(struct incident *incident) {
         context->sticky = context->fault = keeps_code ? incident->fault : CUDA_ERROR_LAUNCH_FAILED;
 }
 
-static atomic_bool writer_is_half_ready;
-
-static void set_up_writer(void) {
-    void *writer = dlopen("libcudadebugger.so.1", RTLD_NOW);
-    long milliseconds = switch_number("SIM_WRITER_SETUP_MS", 0, 1, MAX_COASTING_MILLISECONDS);
-    writer_is_half_ready = milliseconds > 0;
-    usleep(1000 * milliseconds);
-    if (writer)
-        dlsym(writer, "GetCUDADebuggerAPI"); // takes the loader's lock
-    writer_is_half_ready = false;
-}
-
-void fault_tell_writer_of_work(void) {
-    if (writer_is_half_ready)
-        raise(SIGSEGV);
-}
-
 static void *handle_incident(void *argument) {
     struct incident *incident = argument;
     usleep(incident->delay);
     if (incident->has_dump)
-        set_up_writer();
+        writer_set_up();
     if (incident->fault == CUDA_ERROR_ASSERT)
         print_assertion(&incident->assertion);
     driver_lock();

@@ -10,6 +10,3 @@ void fault_raise(struct context *context, const struct launch *launch, CUresult 
 void fault_request_dump(struct context *context, const struct launch *launch);
 // Makes the fault, if any, the context's sticky error, as a wait does, and returns that.
 CUresult fault_notice(struct context *context);
-
-// Crashes while the dump's writer sets itself up.
-void fault_tell_writer_of_work(void);

@@ -3,6 +3,7 @@
 #include "tests/sim/driver/fault.h"
 #include "tests/sim/driver/graph.h"
 #include "tests/sim/driver/handle.h"
+#include "tests/sim/driver/writer.h"
 
 #include <stdlib.h>
 
@@ -141,7 +142,7 @@ uint64_t work_submit(const struct node *node, CUstream stream) {
             work_submit(each, stream);
     } else if (!node->disabled) {
         if (node->type == NODE_KERNEL || node->type == NODE_TRANSFER)
-            fault_tell_writer_of_work();
+            writer_tell_of_work();
         if (node->type == NODE_KERNEL && !stream->busy_since)
             stream->busy_since = last_ticket;
         if (queue || stream->context->dumping || !run(node, stream->context))

@@ -1,4 +1,5 @@
 // Stands for the library that the driver loads to write a dump.
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -10,4 +11,13 @@ static void destroy_state(void) {
 
 __attribute__((constructor)) static void create_state(void) {
     atexit(destroy_state);
+}
+
+void *cudbgRunOnOwnThread(void *(*routine)(void *)) {
+    pthread_t thread;
+    void *result;
+    if (pthread_create(&thread, NULL, routine, NULL) != 0)
+        abort();
+    pthread_join(thread, &result);
+    return result;
 }
