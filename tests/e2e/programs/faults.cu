@@ -274,9 +274,11 @@ CASE(faults_in_exit_handler) {
 
 CASE(callback_exits) {
     prepare();
+    hold();
     stray();
-    cudaStreamAddCallback(
-        0, [](cudaStream_t, cudaError_t, void *) { _exit(3); }, nullptr, 0);
+    OK(cudaStreamAddCallback(
+        0, [](cudaStream_t, cudaError_t, void *) { _exit(3); }, nullptr, 0));
+    release();
     sleep(60);
 }
 
