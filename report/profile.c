@@ -4,6 +4,7 @@
 
 #include "common/phrase.h"
 #include "report/record.h"
+#include "report/sorted.h"
 #include "report/text.h"
 #include "symbolize/demangle.h"
 
@@ -34,23 +35,17 @@ static long long weight_of(const json_t *row) {
     return record_number(row, json_object_get(row, "host_ns") ? "host_ns" : "peak_bytes");
 }
 
-static int larger_first(const void *a, const void *b) {
-    long long first = weight_of(*(json_t *const *)a);
-    long long second = weight_of(*(json_t *const *)b);
+static int larger_first(const json_t *row, const json_t *other) {
+    long long first = weight_of(row);
+    long long second = weight_of(other);
     return (first < second) - (first > second);
 }
 
 static void sort(json_t *rows) {
-    size_t count = json_array_size(rows);
-    json_t **sorted = calloc(count + 1, sizeof(json_t *));
-    if (!sorted)
-        return;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = json_incref(json_array_get(rows, i));
-    qsort(sorted, count, sizeof(json_t *), larger_first);
-    for (size_t i = 0; i < count; i++)
-        json_array_set_new(rows, i, sorted[i]);
-    free(sorted);
+    json_t *sorted = sorted_items(rows, larger_first);
+    for (size_t i = 0; i < json_array_size(sorted); i++)
+        json_array_set(rows, i, json_array_get(sorted, i));
+    json_decref(sorted);
 }
 
 void profile_complete(json_t *profile) {

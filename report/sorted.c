@@ -24,12 +24,16 @@ static json_t *sorted_part(const json_t *values, size_t from, size_t to, Compari
     return sorted;
 }
 
+json_t *sorted_items(const json_t *array, Comparison *compare) {
+    return sorted_part(array, 0, json_array_size(array), compare);
+}
+
 json_t *sorted_values(const json_t *object, Comparison *compare) {
     json_t *values = json_array();
     json_t *iterable = (json_t *)object;
     for (void *at = json_object_iter(iterable); at; at = json_object_iter_next(iterable, at))
         json_array_append(values, json_object_iter_value(at));
-    json_t *sorted = sorted_part(values, 0, json_array_size(values), compare);
+    json_t *sorted = sorted_items(values, compare);
     json_decref(values);
     return sorted;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/phrase.h"
 #include "common/printable.h"
 
 bool text_equals(const char *text, const char *other) {
@@ -58,18 +59,9 @@ void text_write_at_most(FILE *out, const char *text, size_t most) {
         fputs("...", out);
 }
 
-static void write_grouped(FILE *out, long long number) {
-    if (number < 1000) {
-        fprintf(out, "%lld", number);
-        return;
-    }
-    write_grouped(out, number / 1000);
-    fprintf(out, ",%03lld", number % 1000);
-}
-
 void text_write_count(FILE *out, long long count, const char *one, const char *many) {
-    write_grouped(out, count);
-    fprintf(out, " %s", count == 1 ? one : many);
+    Phrase number = count < 0 ? phrase("%lld", count) : grouped((uint64_t)count);
+    fprintf(out, "%s %s", number.text, count == 1 ? one : many);
 }
 
 void text_write_time(FILE *out, double seconds) {
