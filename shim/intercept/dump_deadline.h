@@ -1,6 +1,6 @@
 /* Ends a dump that takes too long.
  *
- * The writer reads a full GPU with some 200,000 requests to the kernel, each behind a lock that all
+ * The writer reads the GPU with tens of thousands of requests a second, each behind a lock that all
  * processes share, so on a busy machine it may never finish. Meanwhile the program's wait spins
  * inside the driver. When one request fails, the writer gives up and the wait gets its error. */
 #ifndef CUDACHECK_SHIM_INTERCEPT_DUMP_DEADLINE_H

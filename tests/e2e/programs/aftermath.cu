@@ -3,10 +3,8 @@
 #include "case.h"
 #include "played.cuh"
 
-#include <cstdlib>
 #include <cstring>
 #include <cuda.h>
-#include <unistd.h>
 
 #define SHOW(call) printf("%.*s %d\n", (int)strcspn(#call, "("), #call, (int)(call))
 
