@@ -35,7 +35,7 @@ These first fetch what they lack, with or without root:
   make format       format the code
   make api          write the table of CUDA functions again; api-check fails if it is stale
   make device-code  compile the code that rewritten kernels call, after a change to it
-  make bench        measure the cost of checking, on a GPU
+  make bench        measure the cost of checking, on a GPU or the simulator
   make setup        only fetch, for all of these; setup-build fetches for plain make
 endef
 

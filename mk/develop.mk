@@ -81,5 +81,5 @@ device-code:
 # The user's Python comes first here, since it may have PyTorch.
 bench:
 	@$(SETUP) build nvcc
-	@$(MAKE) -s $(IN_PARALLEL) all
+	@$(MAKE) -s $(IN_PARALLEL) all sim
 	$(call assignments,TEST_BUILD_DIR) $(or $(PYTHON),python3) bench/run.py $(BENCH_ARGS)

@@ -1,4 +1,7 @@
-"""Runs train.py's step in turns: times a few steps for each line of standard input."""
+"""Runs train.py's step in turns: times a few steps for each line of standard input.
+
+bench/turns.py is the other side.
+"""
 
 import contextlib
 import runpy
@@ -12,8 +15,9 @@ STEPS = 4
 def main() -> None:
     sys.argv[1:] = ["1"]
     with contextlib.redirect_stdout(None):
-        workload = runpy.run_path(str(Path(__file__).with_name("workloads") / "train.py"))
+        workload = runpy.run_path(str(Path(__file__).with_name("train.py")))
     step, synchronize = workload["step"], workload["torch"].cuda.synchronize
+    print("train_step", flush=True)
     for _ in sys.stdin:
         step()
         synchronize()
