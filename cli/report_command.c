@@ -10,6 +10,7 @@
 #include "cli/log_files.h"
 #include "cli/log_reader.h"
 #include "cli/usage.h"
+#include "common/option_value.h"
 #include "report/merge.h"
 #include "report/missing_lines.h"
 #include "report/record.h"

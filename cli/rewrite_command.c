@@ -8,6 +8,7 @@
 #include "cli/complain.h"
 #include "cli/gpu_flag.h"
 #include "cli/usage.h"
+#include "common/option_value.h"
 #include "common/register_file.h"
 #include "common/sections.h"
 #include "instrument/rewriter.h"

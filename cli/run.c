@@ -13,6 +13,7 @@
 #include "cli/preload.h"
 #include "cli/supervise.h"
 #include "cli/usage.h"
+#include "common/option_variables.h"
 #include "report/lines_of_text.h"
 #include "report/rule_file.h"
 #include "report/rule_writer.h"

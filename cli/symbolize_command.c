@@ -9,6 +9,7 @@
 #include "cli/log_command.h"
 #include "cli/saved_log.h"
 #include "cli/usage.h"
+#include "common/option_value.h"
 #include "report/text.h"
 
 static const char FLAGS[] = "binary|format|help";

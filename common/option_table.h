@@ -34,6 +34,9 @@ typedef enum {
     SPELL_AS_FLAG
 } OptionSpelling;
 
+/* Receives one line of text, with no newline and no control codes. */
+typedef void LineSink(const char *line, void *context);
+
 /* NULL past the last option. */
 const Option *option_at(size_t index);
 

@@ -18,7 +18,7 @@ static void store(Options *options, const Option *option, int value) {
         *(int *)field_of(options, option) = value;
 }
 
-void option_reset(Options *options, const Option *option) {
+static void option_reset(Options *options, const Option *option) {
     if (option->kind == OPTION_KIND_PATH || option->kind == OPTION_KIND_PATTERN ||
         option->takes_folder)
         *(char *)field_of(options, option) = '\0';
@@ -26,6 +26,11 @@ void option_reset(Options *options, const Option *option) {
         ((Sizes *)field_of(options, option))->count = 0;
     else
         store(options, option, option->initial);
+}
+
+void options_set_defaults(Options *options) {
+    for (size_t i = 0; option_at(i); i++)
+        option_reset(options, option_at(i));
 }
 
 /* -1 when `value` is none of them. */

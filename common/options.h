@@ -66,17 +66,4 @@ typedef struct {
 #undef OPTION_BOOLEAN_OR_FOLDER
 } Options;
 
-/* Receives one line of text, with no newline and no control codes. */
-typedef void LineSink(const char *line, void *context);
-
-void options_set_defaults(Options *options);
-
-/* Applies each CUDACHECK_* entry of `environment`. A wrong value or an unknown name changes nothing
- * and sends `complain` one line that names it and any near right one. Returns how many did. */
-int options_read_environment(Options *options, char *const *environment, LineSink *complain,
-                             void *context);
-
-/* Sends `print` the help for every option, spelled as variables. */
-void options_describe_variables(LineSink *print, void *context);
-
 #endif

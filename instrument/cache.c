@@ -2,6 +2,7 @@
  * rename, and its time is that of its last use. No lock is taken: many file systems have none. */
 #include "instrument/cache.h"
 
+#include "common/option_variables.h"
 #include "common/options.h"
 #include "common/whole_write.h"
 #include "instrument/blake2b.h"

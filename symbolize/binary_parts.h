@@ -3,8 +3,9 @@
 #define CUDACHECK_SYMBOLIZE_BINARY_PARTS_H
 
 #include "symbolize/debug_info.h"
-#include "symbolize/symbolize.h"
 #include "symbolize/symbols.h"
+
+typedef struct Binary Binary;
 
 /* All of it belongs to the Binary. */
 typedef struct {

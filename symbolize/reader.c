@@ -1,7 +1,5 @@
 #include "symbolize/reader.h"
 
-#include "symbolize/die.h"
-
 #include <string.h>
 
 static const char *const SECTION_NAMES[DEBUG_SECTION_COUNT][2] = {
@@ -174,8 +172,6 @@ bool reader_next_unit(Reader *reader, UnitHeader *header) {
     memcpy(&header->dwo_id, &signature, sizeof header->dwo_id);
     if (dwarf_siblingof_b(reader->session, NULL, true, &header->root, IGNORED_ERROR) != DW_DLV_OK)
         header->root = NULL;
-    else
-        header->dwo_id = die_number_or(header->root, DW_AT_GNU_dwo_id, header->dwo_id);
     return true;
 }
 

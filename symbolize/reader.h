@@ -47,7 +47,7 @@ typedef struct {
     Dwarf_Die root; /* the caller's to free; NULL when it cannot be read */
     unsigned version;
     unsigned offset_size;
-    uint64_t dwo_id; /* ties a skeleton to its split unit */
+    uint64_t dwo_id; /* ties a skeleton to its split unit, since DWARF 5 */
 } UnitHeader;
 
 /* Fills `reader`, which must not move afterwards. The file must stay open until reader_close. */

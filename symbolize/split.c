@@ -67,12 +67,16 @@ static Section part_of(Section *whole, Index *index, uint64_t row, uint64_t kind
     return (Section){0};
 }
 
+static uint64_t dwo_id_of(const UnitHeader *header) {
+    return die_number_or(header->root, DW_AT_GNU_dwo_id, header->dwo_id);
+}
+
 static bool find_root(SplitUnit *unit, uint64_t id) {
     if (!reader_start(&unit->reader))
         return false;
     UnitHeader header;
     while (reader_next_unit(&unit->reader, &header)) {
-        if (header.root && header.dwo_id == id) {
+        if (header.root && dwo_id_of(&header) == id) {
             unit->root = header.root;
             return true;
         }
@@ -122,7 +126,7 @@ SplitUnit *split_unit_open(const UnitHeader *skeleton, Package *package, const c
     SplitUnit *unit = name ? calloc(1, sizeof *unit) : NULL;
     if (!unit)
         return NULL;
-    uint64_t id = skeleton->dwo_id;
+    uint64_t id = dwo_id_of(skeleton);
     const char *slash = strrchr(name, '/');
     if (open_in_package(unit, package, id) ||
         open_in_file(unit, path_join(die_string(skeleton->root, DW_AT_comp_dir), name), id) ||

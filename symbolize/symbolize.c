@@ -176,7 +176,7 @@ size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, s
 static TailCalls find_tail_calls(Binary *binary, uint64_t address, const Arrival *arrival) {
     if (!make_ready(binary) || !binary->info)
         return (TailCalls){0};
-    Program program = {.file = binary->file, .symbols = &binary->symbols, .info = binary->info};
+    BinaryParts program = binary_parts(binary);
     return tail_calls_find(&program, address, arrival);
 }
 

@@ -4,6 +4,8 @@
 #ifndef CUDACHECK_SYMBOLIZE_SYMBOLIZE_H
 #define CUDACHECK_SYMBOLIZE_SYMBOLIZE_H
 
+#include "symbolize/tail_chain.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -36,16 +38,6 @@ size_t binary_symbolize(Binary *binary, uint64_t address, SourceFrame *frames, s
 
 /* The name that a frame in the function with this symbol gets; NULL when there is no such one. */
 const char *binary_function_of_symbol(Binary *binary, const char *symbol);
-
-enum {
-    TAIL_CALLS_MAX = 16
-};
-
-/* Jumps that took the place of calls, innermost first, each as an address to symbolize. */
-typedef struct {
-    uint64_t addresses[TAIL_CALLS_MAX];
-    size_t count;
-} TailCalls;
 
 /* The tail calls between two neighbours in a stack: the call whose last byte is at `address`, and
  * the frame at `callee_address` in `callee`. There are none unless only one chain is possible. */

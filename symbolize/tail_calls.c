@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    const Program *program;
+    const BinaryParts *program;
     const Arrival *arrival;
     const Scope *arrival_function; /* NULL when it is not described in this program */
     TailCalls path;                /* outermost first */
@@ -22,7 +22,7 @@ typedef struct {
 } Search;
 
 /* A place whose scope is the real function at `address`, or NULL. */
-static Place function_at(const Program *program, uint64_t address) {
+static Place function_at(const BinaryParts *program, uint64_t address) {
     Place place = address ? debug_info_find(program->info, address) : (Place){0};
     while (place_move_to_caller(&place))
         ;
@@ -33,7 +33,7 @@ static Linkage linkage_at(const Place *place, uint64_t entry) {
     return function_linkage(place_reader(place), entry);
 }
 
-static Place definition_of(const Program *program, const Place *caller, uint64_t callee) {
+static Place definition_of(const BinaryParts *program, const Place *caller, uint64_t callee) {
     Linkage linkage = linkage_at(caller, callee);
     uint64_t start = scopes_start_of(place_scopes(caller), callee, !linkage.is_external);
     if (start || !linkage.is_external || !linkage.name)
@@ -97,7 +97,7 @@ static bool follow_call(Search *search, const Place *caller, const CallSite *cal
     return is_cuda_function(name) || is_library_leaf(name);
 }
 
-TailCalls tail_calls_find(const Program *program, uint64_t address, const Arrival *arrival) {
+TailCalls tail_calls_find(const BinaryParts *program, uint64_t address, const Arrival *arrival) {
     Place caller = function_at(program, address);
     const CallSite *call =
         caller.scope ? call_sites_find(&place_scopes(&caller)->calls, address) : NULL;

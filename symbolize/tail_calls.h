@@ -2,15 +2,8 @@
 #ifndef CUDACHECK_SYMBOLIZE_TAIL_CALLS_H
 #define CUDACHECK_SYMBOLIZE_TAIL_CALLS_H
 
-#include "symbolize/debug_info.h"
-#include "symbolize/symbolize.h"
-#include "symbolize/symbols.h"
-
-typedef struct {
-    const ElfFile *file;
-    const Symbols *symbols;
-    DebugInfo *info;
-} Program;
+#include "symbolize/binary_parts.h"
+#include "symbolize/tail_chain.h"
 
 /* The function that a call is known to have arrived in. */
 typedef struct {
@@ -21,6 +14,6 @@ typedef struct {
 
 /* The one chain of tail calls from the call that ends at `address` to `arrival`. It is empty when
  * there is none, or when there could be another. */
-TailCalls tail_calls_find(const Program *program, uint64_t address, const Arrival *arrival);
+TailCalls tail_calls_find(const BinaryParts *program, uint64_t address, const Arrival *arrival);
 
 #endif

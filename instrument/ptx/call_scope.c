@@ -1,7 +1,6 @@
 #include "instrument/ptx/call_scope.h"
 
 #include "instrument/ptx/contents.h"
-#include "instrument/ptx/edit.h"
 #include "instrument/ptx/instruction.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "instrument/ptx/cfg.h"
 
-#include "instrument/ptx/contents.h"
 #include "instrument/ptx/dominators.h"
 #include "instrument/ptx/instruction.h"
+#include "instrument/ptx/table.h"
 
 typedef struct {
     PtxModule *scratch;
@@ -108,7 +108,7 @@ static void find_predecessors(PtxModule *module, PtxGraph graph) {
 PtxGraph ptx_graph(PtxFunction *function) {
     if (!function->first)
         return (PtxGraph){0};
-    Builder builder = {.scratch = ptx_new_module()};
+    Builder builder = {.scratch = ptx_new_arena()};
     for (const PtxStatement *at = function->first; at; at = at->next)
         note_targets(&builder, at);
     cut_into_blocks(&builder, function);

@@ -5,8 +5,6 @@
 #include "common/message.h"
 #include "instrument/ptx/table.h"
 
-#include <stdio.h>
-
 typedef struct PtxContents PtxContents;
 typedef struct PtxDeclaration PtxDeclaration;
 typedef struct PtxDirective PtxDirective;
@@ -87,7 +85,6 @@ typedef struct {
 } PtxPlace;
 
 struct PtxContents {
-    struct PtxChunk *chunk;
     const char *target_suffix;  /* the "a" of sm_90a */
     const char *target_options; /* ", texmode_independent", but never debug */
     PtxItem *items;
@@ -113,10 +110,6 @@ const char *ptx_intern(PtxModule *module, Word word);
 
 /* Whether `word` is among `words`, which have a space between them. */
 bool ptx_word_in(Word word, const char *words);
-
-/* A stream into memory, which is the caller's to free once it is closed. */
-FILE *ptx_open_text(char **text, size_t *size);
-void ptx_close_text(FILE *stream);
 
 /* Keeps the first mistake of a pass. */
 void ptx_note_problem(PtxModule *module, const char *name, const char *problem);

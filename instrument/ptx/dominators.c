@@ -2,8 +2,6 @@
  * kernel may have a chain of a hundred thousand blocks. */
 #include "instrument/ptx/dominators.h"
 
-#include "instrument/ptx/contents.h"
-
 typedef struct Node Node;
 struct Node {
     PtxBlock *block;
@@ -127,7 +125,7 @@ static void mark_component(const Search *search, Node *root) {
 }
 
 void ptx_find_dominators_and_loops(PtxGraph graph) {
-    PtxModule *scratch = ptx_new_module();
+    PtxModule *scratch = ptx_new_arena();
     Search search = {.nodes = ptx_allocate(scratch, graph.count, sizeof(Node)),
                      .discovered = ptx_allocate(scratch, graph.count, sizeof(Node *)),
                      .finished = ptx_allocate(scratch, graph.count, sizeof(Node *)),

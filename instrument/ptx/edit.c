@@ -1,6 +1,5 @@
 #include "instrument/ptx/edit.h"
 
-#include "instrument/ptx/flatten.h"
 #include "instrument/ptx/parser.h"
 #include "instrument/ptx/types.h"
 
@@ -121,19 +120,6 @@ PtxStatement *ptx_insert_copy(PtxFunction *function, PtxStatement *before,
     copy->next = before;
     copy->previous->next = before->previous = copy;
     return copy;
-}
-
-/* It keeps its own links, so that a walk may go on from it. */
-void ptx_remove(PtxStatement *statement) {
-    statement->previous->next = statement->next;
-    statement->next->previous = statement->previous;
-}
-
-void ptx_move(PtxStatement *statement, PtxStatement *before) {
-    ptx_remove(statement);
-    statement->previous = before->previous;
-    statement->next = before;
-    statement->previous->next = before->previous = statement;
 }
 
 void ptx_declare(PtxModule *module, const char *format, ...) {

@@ -3,13 +3,7 @@
 #ifndef CUDACHECK_INSTRUMENT_PTX_EDIT_H
 #define CUDACHECK_INSTRUMENT_PTX_EDIT_H
 
-#include "instrument/ptx/ptx.h"
-
-/* Moves the registers, variables and labels of inner scopes to the body's own, renamed if need be,
- * so that a name means one thing throughout. Their declarations are then no longer statements.
- * Braces stay only around .param declarations, for a call. What is inserted later is flattened too.
- */
-void ptx_flatten(PtxFunction *function);
+#include "instrument/ptx/flatten.h"
 
 /* Fresh names, in the body's scope. `type` is "b64", "pred" and so on. A label is placed by
  * inserting "NAME:", before or after the branches to it. */
@@ -31,9 +25,6 @@ __attribute__((sentinel)) void ptx_insert_call(PtxFunction *function, PtxStateme
  * after a !, that replaces its own, or NULL. */
 PtxStatement *ptx_insert_copy(PtxFunction *function, PtxStatement *before,
                               const PtxStatement *original, const char *guard);
-
-void ptx_remove(PtxStatement *statement);
-void ptx_move(PtxStatement *statement, PtxStatement *before);
 
 /* Adds declarations to the module's scope, ahead of all its functions. */
 __attribute__((format(printf, 2, 3))) void ptx_declare(PtxModule *module, const char *format, ...);

@@ -1,7 +1,6 @@
 #include "instrument/ptx/flatten.h"
 
 #include "instrument/ptx/call_scope.h"
-#include "instrument/ptx/edit.h"
 #include "instrument/ptx/scope.h"
 
 #include <string.h>

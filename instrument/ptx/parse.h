@@ -6,9 +6,7 @@
 #include "instrument/ptx/ptx.h"
 
 enum {
-    PTX_SIZE_LIMIT_MIB = 256,
-    PTX_NESTING_LIMIT = 100, /* of scopes, and of brackets */
-    PTX_INLINING_LIMIT = 250 /* a longer chain of locations loses its middle */
+    PTX_SIZE_LIMIT_MIB = 256
 };
 
 /* NULL, with the line and the cause in `problem`, when it is not PTX or is past a limit. */

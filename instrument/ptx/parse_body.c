@@ -1,4 +1,3 @@
-#include "instrument/ptx/parse.h"
 #include "instrument/ptx/parser.h"
 
 #include <string.h>

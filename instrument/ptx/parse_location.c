@@ -1,5 +1,4 @@
 /* Line information: .loc, .file, and the names in .debug_str. */
-#include "instrument/ptx/parse.h"
 #include "instrument/ptx/parser.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* An operand is first tried as one of the forms that passes look into. Any other is kept as text.
  */
-#include "instrument/ptx/parse.h"
 #include "instrument/ptx/parser.h"
 
 #include <string.h>

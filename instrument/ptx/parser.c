@@ -1,7 +1,5 @@
 #include "instrument/ptx/parser.h"
 
-#include "instrument/ptx/parse.h"
-
 #include <string.h>
 
 PtxParser ptx_parser(PtxModule *module, Word text, Message *problem) {

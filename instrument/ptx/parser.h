@@ -6,6 +6,11 @@
 #include "instrument/ptx/lexer.h"
 #include "instrument/ptx/scope.h"
 
+enum {
+    PTX_NESTING_LIMIT = 100, /* of scopes, and of brackets */
+    PTX_INLINING_LIMIT = 250 /* a longer chain of locations loses its middle */
+};
+
 typedef struct {
     PtxModule *module;
     Word text;

@@ -1,8 +1,7 @@
-#include "instrument/ptx/contents.h"
+#include "instrument/ptx/ptx.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -35,17 +34,15 @@ static void *take(PtxChunk *chunk, size_t size) {
     return start;
 }
 
-PtxModule *ptx_new_module(void) {
+PtxModule *ptx_new_arena(void) {
     PtxChunk *chunk = new_chunk(CHUNK_SIZE, NULL);
     PtxModule *module = take(chunk, sizeof *module);
-    module->contents = take(chunk, sizeof *module->contents);
-    module->contents->chunk = chunk;
+    module->chunk = chunk;
     return module;
 }
 
 void ptx_release(PtxModule *module) {
-    for (PtxChunk *chunk = module ? module->contents->chunk : NULL, *previous; chunk;
-         chunk = previous) {
+    for (PtxChunk *chunk = module ? module->chunk : NULL, *previous; chunk; chunk = previous) {
         previous = chunk->previous;
         free(chunk);
     }
@@ -55,13 +52,13 @@ void *ptx_allocate(PtxModule *module, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
         run_out_of_memory();
-    PtxChunk *chunk = module->contents->chunk;
+    PtxChunk *chunk = module->chunk;
     if (total > CHUNK_SIZE / 8) {
         chunk->previous = new_chunk(total, chunk->previous);
         return chunk->previous->words;
     }
     if (total > chunk->size - chunk->used)
-        chunk = module->contents->chunk = new_chunk(CHUNK_SIZE, chunk);
+        chunk = module->chunk = new_chunk(CHUNK_SIZE, chunk);
     return take(chunk, total);
 }
 
@@ -79,45 +76,6 @@ const char *ptx_format(PtxModule *module, const char *format, ...) {
     return text;
 }
 
-const char *ptx_file(const PtxModule *module, uint32_t file) {
-    return ptx_table_get(&module->contents->files, (Word){(const char *)&file, sizeof file});
-}
-
-PtxSymbol *ptx_find(const PtxModule *module, const char *name) {
-    return ptx_table_get(&module->contents->scope.symbols, word_of(name));
-}
-
-void ptx_list_add(PtxModule *module, PtxList *list, void *item) {
-    if (list->count == list->capacity) {
-        list->capacity = list->capacity ? 2 * list->capacity : 4;
-        void **items = ptx_allocate(module, list->capacity, sizeof *items);
-        if (list->count)
-            memcpy(items, list->items, list->count * sizeof *items);
-        list->items = items;
-    }
-    list->items[list->count++] = item;
-}
-
-const char *ptx_copy(PtxModule *module, Word word) {
-    return memcpy(ptx_allocate(module, word.length + 1, 1), word.start, word.length);
-}
-
-const char *ptx_intern(PtxModule *module, Word word) {
-    return ptx_table_entry(module, &module->contents->words, word)->key;
-}
-
-bool ptx_word_in(Word word, const char *words) {
-    while (*words) {
-        size_t length = 0;
-        while (words[length] && words[length] != ' ')
-            length++;
-        if (length == word.length && memcmp(words, word.start, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
-}
-
 FILE *ptx_open_text(char **text, size_t *size) {
     FILE *stream = open_memstream(text, size);
     if (!stream)
@@ -130,11 +88,14 @@ void ptx_close_text(FILE *stream) {
         run_out_of_memory();
 }
 
-void ptx_note_problem(PtxModule *module, const char *name, const char *problem) {
-    Message *message = &module->contents->problem;
-    if (message->length)
-        return;
-    message_add_input(message, word_of(name));
-    message_add(message, " ");
-    message_add(message, problem);
+void ptx_remove(PtxStatement *statement) {
+    statement->previous->next = statement->next;
+    statement->next->previous = statement->previous;
+}
+
+void ptx_move(PtxStatement *statement, PtxStatement *before) {
+    ptx_remove(statement);
+    statement->previous = before->previous;
+    statement->next = before;
+    statement->previous->next = before->previous = statement;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef enum {
     SPACE_GENERIC, /* also for a symbol that is in no space: a label or a function */
@@ -134,14 +135,25 @@ struct PtxModule {
     unsigned address_size;
     PtxFunction *functions;       /* in order, declarations too */
     struct PtxContents *contents; /* the parser's and the printer's own */
+    struct PtxChunk *chunk;
 };
 
+/* A module with no contents, which serves only to allocate from. */
+PtxModule *ptx_new_arena(void);
 void ptx_release(PtxModule *module);
 
 /* Zeroed memory, and text, that last as long as the module. */
 void *ptx_allocate(PtxModule *module, size_t count, size_t size);
 __attribute__((format(printf, 2, 3))) const char *ptx_format(PtxModule *module, const char *format,
                                                              ...);
+
+/* A stream into memory, which is the caller's to free once it is closed. */
+FILE *ptx_open_text(char **text, size_t *size);
+void ptx_close_text(FILE *stream);
+
+/* A removed statement keeps its own links, so that a walk may go on from it. */
+void ptx_remove(PtxStatement *statement);
+void ptx_move(PtxStatement *statement, PtxStatement *before);
 
 /* The path that .file gives for a location's file, unescaped; NULL when there is none. */
 const char *ptx_file(const PtxModule *module, uint32_t file);

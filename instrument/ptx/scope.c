@@ -81,7 +81,8 @@ PtxSymbol *ptx_scope_find(PtxModule *module, PtxScope *scope, Word name) {
     return NULL;
 }
 
-bool ptx_is_built_in(const char *name) {
+/* Whether PTX itself defines it, as it does %tid.x and _. */
+static bool is_built_in(const char *name) {
     static const char *const families[] = {"%cluster", "%lanemask_",   "%clock",         "%pm",
                                            "%envreg",  "%globaltimer", "%reserved_smem_"};
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
@@ -103,7 +104,7 @@ bool ptx_resolve(PtxModule *module, PtxScope *scope, PtxOperand *operand, bool w
     Word name = {operand->text, strcspn(operand->text, ".")};
     PtxSymbol *symbol = ptx_scope_find(module, scope, name);
     if (!symbol)
-        return ptx_is_built_in(operand->text);
+        return is_built_in(operand->text);
     if (symbol->kind == SYMBOL_LABEL && !with_labels)
         return false;
     operand->symbol = symbol;

@@ -20,9 +20,6 @@ PtxSymbol *ptx_scope_find(PtxModule *module, PtxScope *scope, Word name);
  * label may be defined after its use, so labels wait until `with_labels`. */
 bool ptx_resolve(PtxModule *module, PtxScope *scope, PtxOperand *operand, bool with_labels);
 
-/* Whether PTX itself defines it, as it does %tid.x and _. */
-bool ptx_is_built_in(const char *name);
-
 /* A name that nothing in the module begins with. `sign` is % or $. */
 const char *ptx_fresh_name(PtxModule *module, char sign);
 

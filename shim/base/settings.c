@@ -1,5 +1,6 @@
 #include "shim/base/settings.h"
 
+#include "common/option_variables.h"
 #include "shim/base/text.h"
 
 #include <sys/auxv.h>

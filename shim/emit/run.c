@@ -1,5 +1,6 @@
 #include "shim/emit/run.h"
 
+#include "common/option_table.h"
 #include "shim/base/heap.h"
 #include "shim/base/hot.h"
 #include "shim/base/lock.h"
@@ -58,7 +59,7 @@ static void greet(void) {
         text_release(&complaint);
     }
     if (settings()->help)
-        options_describe_variables(print_help_line, NULL);
+        options_describe(SPELL_AS_VARIABLE, print_help_line, NULL);
 }
 
 static void become_child(void) {

@@ -1,13 +1,6 @@
-#include "common/options.h"
+#include "common/option_variables.h"
 
 #include <string.h>
-
-#include "common/option_value.h"
-
-void options_set_defaults(Options *options) {
-    for (size_t i = 0; option_at(i); i++)
-        option_reset(options, option_at(i));
-}
 
 static void describe_unknown(Word variable, Message *problem) {
     size_t prefix = strlen(OPTION_PREFIX);
@@ -50,8 +43,4 @@ int options_read_environment(Options *options, char *const *environment, LineSin
         }
     }
     return complaints;
-}
-
-void options_describe_variables(LineSink *print, void *context) {
-    options_describe(SPELL_AS_VARIABLE, print, context);
 }
