@@ -2,10 +2,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_PERFORM_H
 #define CUDACHECK_SHIM_DEVICE_PERFORM_H
 
-#include "shim/api/call.h"
-
-/* Calls the real function with the call's arguments, and returns its status. */
-typedef uint32_t Forward(const Call *call);
+#include "shim/device/forward.h"
 
 /* Sets the call's status and brings the tables up to date. */
 void perform(Call *call, Forward *forward);

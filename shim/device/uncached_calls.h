@@ -3,7 +3,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_UNCACHED_CALLS_H
 #define CUDACHECK_SHIM_DEVICE_UNCACHED_CALLS_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 typedef void CarryOut(Call *call, Forward *forward);
 

@@ -8,7 +8,7 @@
 #include "shim/device/dump_setup.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/kept_dump.h"
-#include "shim/emit/run.h"
+#include "shim/emit/run_errors.h"
 #include "shim/state/dump.h"
 #include "shim/state/faults.h"
 

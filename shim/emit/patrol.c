@@ -11,7 +11,7 @@
 #include "shim/device/redzones/redzones.h"
 #include "shim/emit/fault_report.h"
 #include "shim/emit/offences.h"
-#include "shim/emit/run.h"
+#include "shim/emit/run_errors.h"
 #include "shim/state/captures.h"
 #include "shim/state/dump.h"
 #include "shim/state/faults.h"

@@ -28,23 +28,13 @@ static bool device_may_update(uint64_t node) {
            (uint32_t)value[0];
 }
 
-static bool make_room(NodeList *list) {
-    if (list->count < list->capacity)
-        return true;
-    size_t capacity = list->capacity ? 2 * list->capacity : 16;
-    Node *larger = heap_grow(list->nodes, list->capacity * sizeof(Node), capacity * sizeof(Node));
-    if (larger)
-        *list = (NodeList){larger, list->count, capacity};
-    return larger;
-}
-
 static void read_kernel(uint64_t handle, uint64_t top_node, NodeList *list) {
     KernelNode node = {0};
     if (DRIVER_CALL(cuGraphKernelNodeGetParams_v2, handle, (uint64_t)&node) != STATUS_SUCCESS &&
         DRIVER_CALL(cuGraphKernelNodeGetParams, handle, (uint64_t)&node) != STATUS_SUCCESS)
         node = (KernelNode){0};
     const Work *read = launch_read_node(&node);
-    Work *work = read && make_room(list) ? work_copy(read) : NULL;
+    Work *work = read && node_list_make_room(list) ? work_copy(read) : NULL;
     if (!work)
         return;
     work->may_change = device_may_update(handle);
@@ -76,11 +66,4 @@ static void read_graph(uint64_t graph, uint64_t top_node, NodeList *list, int de
 void graph_read_kernels(uint64_t graph, uint64_t top_node, NodeList *list) {
     read_graph(graph, top_node, list, 0);
     sites_assign(list);
-}
-
-void node_list_release(NodeList *list) {
-    for (size_t i = 0; i < list->count; i++)
-        work_release(list->nodes[i].work);
-    heap_release(list->nodes, list->capacity * sizeof(Node));
-    *list = (NodeList){0};
 }

@@ -2,23 +2,10 @@
 #ifndef CUDACHECK_SHIM_STATE_GRAPH_NODES_H
 #define CUDACHECK_SHIM_STATE_GRAPH_NODES_H
 
-#include "shim/state/work.h"
-
-typedef struct {
-    uint64_t handle;
-    uint64_t top_node; /* the outermost child graph node that holds it, or 0 */
-    Work *work;
-    bool is_disabled;
-} Node;
-
-typedef struct {
-    Node *nodes;
-    size_t count, capacity;
-} NodeList;
+#include "shim/state/node_list.h"
 
 /* Appends all that can be read, those of child graphs too, each with the site that made it. */
 void graph_read_kernels(uint64_t graph, uint64_t top_node, NodeList *list);
-void node_list_release(NodeList *list);
 
 /* True also when the driver does not say. */
 bool node_is_kernel(uint64_t node);

@@ -4,7 +4,7 @@
 #ifndef CUDACHECK_SHIM_STATE_GRAPH_SITES_H
 #define CUDACHECK_SHIM_STATE_GRAPH_SITES_H
 
-#include "shim/state/graph_nodes.h"
+#include "shim/state/node_list.h"
 
 enum {
     SITE_LIMIT = 65536

@@ -3,13 +3,8 @@
 #define CUDACHECK_SHIM_STATE_JOURNAL_H
 
 #include "shim/state/contexts.h"
+#include "shim/state/journal_limits.h"
 #include "shim/state/work.h"
-
-enum {
-    JOURNAL_STREAM_LIMIT = 1024,  /* entries; a replay is one */
-    JOURNAL_CLOSED_LIMIT = 256,   /* destroyed streams that are sure to be kept */
-    JOURNAL_BYTE_LIMIT = 16 << 20 /* over all streams */
-};
 
 /* Runs under the journal's lock, with a `work` that lasts only that long; work_copy keeps it. False
  * ends the walk. */

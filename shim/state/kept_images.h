@@ -3,7 +3,7 @@
 #ifndef CUDACHECK_SHIM_STATE_KEPT_IMAGES_H
 #define CUDACHECK_SHIM_STATE_KEPT_IMAGES_H
 
-#include "shim/state/signatures.h"
+#include "shim/state/layouts.h"
 
 /* For a load that succeeded, from `address` or else from `path`. Does nothing on a newer driver. */
 void image_keep(uint64_t code, uint64_t address, const char *path);

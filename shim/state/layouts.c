@@ -5,6 +5,7 @@
 #include "shim/base/heap.h"
 
 #include <elf.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum {

@@ -3,7 +3,16 @@
 #ifndef CUDACHECK_SHIM_STATE_LAYOUTS_H
 #define CUDACHECK_SHIM_STATE_LAYOUTS_H
 
-#include "shim/state/signatures.h"
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PARAMETER_LIMIT = 512
+};
+
+typedef struct {
+    uint16_t offset, size;
+} Parameter;
 
 typedef struct {
     const uint8_t *start;

@@ -2,8 +2,10 @@
 #ifndef CUDACHECK_SHIM_STATE_QUEUES_H
 #define CUDACHECK_SHIM_STATE_QUEUES_H
 
-#include "shim/state/journal.h"
+#include "shim/state/journal_limits.h"
+#include "shim/state/work.h"
 
+typedef struct JournalEntry JournalEntry;
 typedef struct Queue Queue;
 
 struct JournalEntry {

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/state/captures.h"
+#include "shim/state/graph_nodes.h"
 #include "shim/state/graph_sites.h"
 #include "shim/state/graphs.h"
 #include "shim/state/launch.h"

@@ -3,19 +3,16 @@
 #ifndef CUDACHECK_SHIM_STATE_SIGNATURES_H
 #define CUDACHECK_SHIM_STATE_SIGNATURES_H
 
+#include "shim/state/layouts.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     /* The most that CUDA allows, but for kernels with large parameters. */
-    ARGUMENT_LIMIT = 4096,
-    PARAMETER_LIMIT = 512
+    ARGUMENT_LIMIT = 4096
 };
-
-typedef struct {
-    uint16_t offset, size;
-} Parameter;
 
 /* Of the odd values in one parameter that proved harmless. */
 typedef struct {

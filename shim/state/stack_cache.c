@@ -5,7 +5,7 @@
 #include "shim/base/map.h"
 #include "shim/base/peek.h"
 #include "shim/state/per_thread.h"
-#include "shim/state/stacks.h"
+#include "shim/state/stack_store.h"
 #include "shim/state/unwind.h"
 
 enum {

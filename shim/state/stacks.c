@@ -2,24 +2,15 @@
 
 #include "shim/base/hot.h"
 #include "shim/base/map.h"
-#include "shim/state/depot.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/python/backward.h"
-#include "shim/state/python/interpreter.h"
 #include "shim/state/stack_cache.h"
 #include "shim/state/unwind.h"
 
 enum {
-    OFFSET_BITS = 48,
     INNER_FRAME_LIMIT = 40,
     JOINED_CACHE_LIMIT = 16384
 };
-static const uint64_t OFFSET_MASK = (UINT64_C(1) << OFFSET_BITS) - 1;
-
-/* An id is a number in the depot, with these flags. A native stack's words are frames, each
- * with its module's number above the offset. A joined one's are a native stack and its Python
- * frames. */
-static const StackId MAY_BE_IN_PYTHON = UINT32_C(1) << 30, JOINED = UINT32_C(1) << 31;
 
 static void clear_joined(void *map) {
     map_clear(map);
@@ -28,37 +19,8 @@ static void clear_joined(void *map) {
 static const PerThread JOINED_CACHE = {sizeof(Map), clear_joined};
 static _Thread_local void *own_joined;
 
-static void meet(Module *module) {
-    if (!module || module->unwound)
-        return;
-    interpreter_consider(module);
-    backward_consider(module);
-    module->unwound = true;
-}
-
-static StackId store(uint64_t *addresses, size_t depth) {
-    Module *modules[STACK_DEPTH_LIMIT];
-    modules_containing(addresses, modules, depth);
-    /* An interpreter that dlopen brought may be closed at any time, unless it is on the stack. */
-    bool in_python = interpreter_is_programs_own();
-    for (size_t i = 0; i < depth; i++) {
-        meet(modules[i]);
-        in_python |= interpreter_is(modules[i]);
-        uint64_t number = modules[i] ? modules[i]->number : 0;
-        uint64_t offset = addresses[i] - (modules[i] ? modules[i]->bias : 0);
-        addresses[i] = number << OFFSET_BITS | (offset & OFFSET_MASK);
-    }
-    StackId id = depot_keep(addresses, depth);
-    return id && in_python ? id | MAY_BE_IN_PYTHON : id;
-}
-
-static StackId join(StackId native, uint32_t frames) {
-    StackId id = frames ? depot_keep((uint64_t[]){native, frames}, 2) : 0;
-    return id ? id | JOINED : native;
-}
-
 static HOT StackId with_python(StackId native) {
-    uint64_t own = native & MAY_BE_IN_PYTHON ? python_frames_key() : 0;
+    uint64_t own = native & STACK_MAY_BE_IN_PYTHON ? python_frames_key() : 0;
     uint32_t borrowed = own ? 0 : backward_frames();
     Map *cache = own || borrowed ? per_thread(&JOINED_CACHE, &own_joined) : NULL;
     if (!cache)
@@ -71,7 +33,7 @@ static HOT StackId with_python(StackId native) {
         return *known;
     if (cache->count >= JOINED_CACHE_LIMIT)
         map_clear(cache);
-    StackId id = join(native, own ? python_frames_keep() : borrowed);
+    StackId id = stack_join(native, own ? python_frames_keep() : borrowed);
     StackId *place = map_put(cache, key);
     if (place)
         *place = id;
@@ -90,7 +52,7 @@ static StackId capture(uint64_t first, uint64_t first_instruction) {
     for (; depth < STACK_DEPTH_LIMIT && start + depth < count && trace[start + depth]; depth++)
         trace[depth] = trace[start + depth] - 1;
     trace[0] = first_instruction;
-    return store(trace, depth);
+    return stack_store(trace, depth);
 }
 
 static StackId capture_return(uint64_t return_address) {
@@ -108,7 +70,7 @@ StackId stack_from_fault(uint64_t instruction) {
 StackId stack_of_caller(uint64_t return_address) {
     uint64_t instruction = return_address - 1;
     modules_refresh();
-    return store(&instruction, 1);
+    return stack_store(&instruction, 1);
 }
 
 HOT StackId call_stack(Call *call) {
@@ -118,21 +80,6 @@ HOT StackId call_stack(Call *call) {
                           ? with_python(stack_cached(root->return_slot, capture_return))
                           : stack_from_return(root->return_address);
     return root->stack;
-}
-
-bool stack_frame(StackId stack, size_t index, Frame *frame) {
-    const DepotEntry *found = depot_entry(stack);
-    if (stack & JOINED)
-        found = depot_entry((uint32_t)found->words[0]);
-    if (index >= found->count)
-        return false;
-    frame->module = module_numbered(found->words[index] >> OFFSET_BITS);
-    frame->offset = found->words[index] & OFFSET_MASK;
-    return true;
-}
-
-uint32_t stack_python_frames(StackId stack) {
-    return stack & JOINED ? (uint32_t)depot_entry(stack)->words[1] : 0;
 }
 
 Origin stack_origin(StackId stack) {

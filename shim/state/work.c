@@ -11,6 +11,11 @@ typedef struct {
     uint8_t arguments[];
 } Copy;
 
+static Work *work_share(Work *work) {
+    ((Copy *)work)->shares++;
+    return work;
+}
+
 Work *work_copy(const Work *work) {
     Copy *copy = heap_allocate(sizeof *copy + work->argument_size);
     if (!copy)
@@ -20,11 +25,6 @@ Work *work_copy(const Work *work) {
     if (work->argument_size)
         memcpy(copy->arguments, work->arguments, work->argument_size);
     return work_share(&copy->work);
-}
-
-Work *work_share(Work *work) {
-    ((Copy *)work)->shares++;
-    return work;
 }
 
 void work_release(Work *work) {

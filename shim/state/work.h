@@ -39,8 +39,7 @@ typedef struct {
 /* A copy that owns its arguments; NULL when memory has run out. */
 Work *work_copy(const Work *work);
 
-/* These take only what work_copy gave. Each share needs a release, which accepts NULL. */
-Work *work_share(Work *work);
+/* Takes what work_copy gave, or NULL. It lasts while a list still has it. */
 void work_release(Work *work);
 
 /* The aligned 8 bytes at `offset` in the arguments; 0 past what was kept. */

@@ -6,7 +6,6 @@
 #include "shim/device/fences/place.h"
 #include "shim/device/fences/release.h"
 #include "shim/device/fences/space.h"
-#include "shim/device/stand_in.h"
 #include "shim/state/captures.h"
 #include "shim/state/stacks.h"
 

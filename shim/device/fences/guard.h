@@ -3,7 +3,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_FENCES_GUARD_H
 #define CUDACHECK_SHIM_DEVICE_FENCES_GUARD_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 /* Carries out a driver call that fences change, and sets `status`. False for any other. */
 bool guard_perform(Call *call, Forward *forward, uint32_t *status);

@@ -4,7 +4,6 @@
 #include "shim/api/vmm_abi.h"
 #include "shim/checks/cite.h"
 #include "shim/device/fences/fences.h"
-#include "shim/device/stand_in.h"
 #include "shim/state/stacks.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_FENCES_QUERIES_H
 #define CUDACHECK_SHIM_DEVICE_FENCES_QUERIES_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 /* These carry out the call and return its status. */
 uint32_t fence_query(Call *call, Forward *forward);

@@ -7,7 +7,6 @@
 #include "shim/device/fences/budget.h"
 #include "shim/device/fences/space.h"
 #include "shim/device/fences/vmm.h"
-#include "shim/device/stand_in.h"
 
 #include <sched.h>
 

@@ -3,7 +3,7 @@
 #define CUDACHECK_SHIM_DEVICE_FENCES_RELEASE_H
 
 #include "shim/device/fences/fences.h"
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 #include "shim/state/contexts.h"
 
 /* Carries out any kind of free of an address in the fences' space, and returns its status. */

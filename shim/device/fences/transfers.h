@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_FENCES_TRANSFERS_H
 #define CUDACHECK_SHIM_DEVICE_FENCES_TRANSFERS_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 /* Sets `status` for a transfer that must not reach the driver as it is. False for any other call.
  */

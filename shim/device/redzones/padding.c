@@ -6,7 +6,6 @@
 #include "shim/base/text.h"
 #include "shim/device/redzones/padding_size.h"
 #include "shim/device/redzones/zones.h"
-#include "shim/device/stand_in.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_REDZONES_PADDING_H
 #define CUDACHECK_SHIM_DEVICE_REDZONES_PADDING_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 #include "shim/state/allocations.h"
 
 /* Forwards an allocation, and sets how many bytes it got beyond its size. */

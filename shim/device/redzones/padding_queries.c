@@ -3,7 +3,6 @@
 #include "shim/api/pointer_abi.h"
 #include "shim/device/redzones/padding.h"
 #include "shim/device/redzones/padding_size.h"
-#include "shim/device/stand_in.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_REDZONES_PADDING_QUERIES_H
 #define CUDACHECK_SHIM_DEVICE_REDZONES_PADDING_QUERIES_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 /* Forwards an OP_QUERY_POINTER or an OP_EXPORT. */
 uint32_t padding_query(Call *call, Forward *forward);

@@ -4,7 +4,6 @@
 #include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
-#include "shim/device/stand_in.h"
 
 #include <elf.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_SWAP_LINKS_H
 #define CUDACHECK_SHIM_DEVICE_SWAP_LINKS_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 #include "shim/device/swap/jit_options.h"
 #include "shim/state/images.h"
 

@@ -2,7 +2,6 @@
 
 #include "common/register_file.h"
 #include "shim/api/jit_abi.h"
-#include "shim/device/stand_in.h"
 #include "shim/state/rewritten.h"
 #include "shim/state/signatures.h"
 

@@ -3,7 +3,7 @@
 #ifndef CUDACHECK_SHIM_DEVICE_SWAP_NATIVE_ANSWERS_H
 #define CUDACHECK_SHIM_DEVICE_SWAP_NATIVE_ANSWERS_H
 
-#include "shim/device/perform.h"
+#include "shim/device/forward.h"
 
 /* Forwards a query of an attribute or of occupancy, and corrects its answer. */
 uint32_t answer_natively(Call *call, Forward *forward);

@@ -1,10 +1,14 @@
-/* Forwards a call with one argument changed, as is done for a fenced block's stand-in. */
-#ifndef CUDACHECK_SHIM_DEVICE_STAND_IN_H
-#define CUDACHECK_SHIM_DEVICE_STAND_IN_H
+/* How a call reaches the real function. */
+#ifndef CUDACHECK_SHIM_DEVICE_FORWARD_H
+#define CUDACHECK_SHIM_DEVICE_FORWARD_H
 
-#include "shim/device/perform.h"
+#include "shim/api/call.h"
 
-/* The parameter that plays `role` is in a register, and is put back afterwards. */
+/* Calls the real function with the call's arguments, and returns its status. */
+typedef uint32_t Forward(const Call *call);
+
+/* With one argument changed. The parameter that plays `role` is in a register, and is put back
+ * afterwards. */
 static inline uint32_t forward_with(Call *call, Forward *forward, Role role, uint64_t value) {
     uint64_t *word = &call->registers[call_parameter(call, role)->place];
     uint64_t original = *word;

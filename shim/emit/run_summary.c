@@ -1,0 +1,83 @@
+#include "shim/emit/run_summary.h"
+
+#include "common/option_table.h"
+#include "shim/base/heap.h"
+#include "shim/base/mappings.h"
+#include "shim/base/self.h"
+#include "shim/base/settings.h"
+#include "shim/emit/coverage.h"
+#include "shim/emit/emit.h"
+#include "shim/emit/ledger.h"
+#include "shim/emit/profile.h"
+#include "shim/state/unwind.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static atomic_bool greeted, used_cuda, said_out_of_memory;
+static bool is_outermost; /* not a shell or a tool that the checked program started */
+static _Atomic uint64_t calls;
+static const char *_Atomic stripped_runtime;
+
+static void print_help_line(const char *line, void *context) {
+    (void)context;
+    dprintf(STDERR_FILENO, "%s\n", line);
+}
+
+static void greet(void) {
+    if (atomic_exchange(&greeted, true))
+        return;
+    for (const char *line = settings_complaints(), *end; (end = strchr(line, '\n'));
+         line = end + 1) {
+        Text complaint = {0};
+        text_add_bytes(&complaint, line, (size_t)(end - line));
+        emit_notice(text_string(&complaint));
+        text_release(&complaint);
+    }
+    if (settings()->help)
+        options_describe(SPELL_AS_VARIABLE, print_help_line, NULL);
+}
+
+void run_greet(void) {
+    if (settings()->summary || settings()->help || settings_complaints()[0])
+        is_outermost = !process_maps_file(getppid(), "/libcudacheck.so");
+    if (is_outermost)
+        greet();
+}
+
+void run_note_call(void) {
+    if (!used_cuda) {
+        self_locate();
+        unwind_prepare();
+        greet();
+        if (!atomic_exchange(&used_cuda, true))
+            ledger_add("start", "");
+    }
+    if (settings()->summary)
+        atomic_fetch_add_explicit(&calls, 1, memory_order_relaxed);
+    if (heap_ran_out() && !atomic_exchange(&said_out_of_memory, true))
+        emit_notice("the checker ran out of memory; some allocations and handles are not checked");
+}
+
+void run_note_stripped_runtime(const char *path) {
+    stripped_runtime = path;
+}
+
+void run_summarize(void) {
+    coverage_save(false);
+    if (settings()->profile)
+        profile_print();
+    emit_summary(&(Coverage){calls, stripped_runtime}, used_cuda, is_outermost);
+}
+
+bool run_used_cuda(void) {
+    return used_cuda;
+}
+
+void run_count_afresh(void) {
+    is_outermost = false;
+    used_cuda = false;
+    calls = 0;
+}
