@@ -5,6 +5,10 @@ conda_client() {
     command -v micromamba || command -v mamba || command -v conda
 }
 
+set_up_rattler() {
+    python_tools rattler py-rattler==0.30.0
+}
+
 # conda_attempt PREFIX CHANNEL PIN...
 # The user's own client comes first, since it knows their mirrors and proxies.
 conda_attempt() {
@@ -20,7 +24,7 @@ conda_attempt() {
 # conda_create PREFIX PIN...
 conda_create() {
     local channel=${CONDA_CHANNEL:-conda-forge}
-    conda_client >/dev/null || python_tools rattler py-rattler==0.30.0
+    conda_client >/dev/null || set_up_rattler
     patiently conda_attempt "$1" "$channel" "${@:2}" || fail "could not fetch from $channel: ${*:2}"
 }
 
