@@ -1,7 +1,9 @@
 #include "cli/complain.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/text.h"
 
@@ -16,4 +18,11 @@ void complain(const char *format, ...) {
     text_write(stderr, text ? text : "out of memory");
     fputc('\n', stderr);
     free(text);
+}
+
+bool output_finish(const char *what) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    complain("cannot write the %s: %s", what, strerror(errno));
+    return false;
 }

@@ -45,10 +45,7 @@ static int print_table(json_t *sources, char **paths) {
     char *directory = getcwd(NULL, 0);
     coverage_table_write(sources, directory, stdout);
     free(directory);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_SUCCESS;
-    complain("cannot write the table: %s", strerror(errno));
-    return EXIT_FAILURE;
+    return output_finish("table") ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int coverage_main(char **arguments) {

@@ -2,7 +2,7 @@
 #ifndef CUDACHECK_CLI_DOCTOR_COMMAND_H
 #define CUDACHECK_CLI_DOCTOR_COMMAND_H
 
-/* `arguments` ends with NULL. Returns the exit status. */
+/* `arguments` ends with NULL, and is overwritten. Returns the exit status. */
 int doctor_main(char **arguments);
 
 #endif

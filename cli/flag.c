@@ -73,6 +73,6 @@ void flag_reject(const Flag *flag, Word nearest) {
 }
 
 void flag_reject_among(const Flag *flag, const char *flags) {
-    Word nearest = word_in_list(flags, word_nearest_in_list(flags, flag->name));
+    Word nearest = word_nearest_in_list(flags, flag->name);
     flag_reject(flag, word_is_near(flag->name, nearest) ? nearest : word_of(""));
 }

@@ -40,10 +40,11 @@ typedef struct {
 } Reading;
 
 static bool read_form(Request *request, const char *value) {
-    Word typed = word_trim(word_of(value));
-    request->form = (Form)word_nearest_in_list(FORMS, typed);
-    if (word_matches(typed, word_in_list(FORMS, (int)request->form)))
+    int index = word_index_in_list(FORMS, word_trim(word_of(value)));
+    if (index >= 0) {
+        request->form = (Form)index;
         return true;
+    }
     complain("--format must be text, json or sarif, not '%s'", value);
     return false;
 }

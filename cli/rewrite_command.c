@@ -110,9 +110,6 @@ static bool print_one(Word sections, const char *wanted) {
         fwrite(contents.start, 1, contents.length, stdout);
         return true;
     }
-    /* A result holds no empty section. */
-    if (text_equals(wanted, "left_out"))
-        return true;
     Message names = {0};
     for (Word name; sections_take(&sections, &name, &contents);) {
         message_add(&names, names.length ? ", " : "");
@@ -132,10 +129,7 @@ static int print_result(Word sections, const char *wanted, const char *path) {
         print_all(sections);
     else if (!print_one(sections, wanted))
         return EXIT_USAGE;
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_SUCCESS;
-    complain("cannot write the output: %s", strerror(errno));
-    return EXIT_USAGE;
+    return output_finish("output") ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
 static bool is_host_binary(const char *bytes, size_t size) {

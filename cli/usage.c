@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/complain.h"
 #include "common/option_table.h"
 #include "common/version.h"
 
@@ -11,7 +12,7 @@ static void print_line(const char *line, void *context) {
 }
 
 static int finish(void) {
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return output_finish("output") ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int usage_print_help(void) {

@@ -37,15 +37,16 @@ void options_set_defaults(Options *options) {
 static int find_choice(const Option *option, Word value, Message *problem) {
     bool is_boolean = option->kind == OPTION_KIND_BOOLEAN;
     const char *list = is_boolean ? BOOLEANS : option->choices;
-    int index = word_nearest_in_list(list, value);
-    if (word_matches(value, word_in_list(list, index)))
+    int index = word_index_in_list(list, value);
+    if (index >= 0)
         return is_boolean ? index % 2 : index;
     message_add(problem, "expected ");
     message_add(problem, is_boolean ? "on|off" : list);
+    Word nearest = word_nearest_in_list(list, value);
     /* The nearest boolean is often the opposite: "of" and "none" are one step or two from "on". */
-    if (!is_boolean && word_is_near(value, word_in_list(list, index))) {
+    if (!is_boolean && word_is_near(value, nearest)) {
         message_add(problem, "; did you mean ");
-        message_add_word(problem, word_in_list(list, index));
+        message_add_word(problem, nearest);
         message_add(problem, "?");
     }
     return -1;
@@ -165,8 +166,8 @@ static bool set_text(Options *options, const Option *option, Word value, Message
 }
 
 static Word folder_meant_by(Word value) {
-    int index = word_nearest_in_list(BOOLEANS, value);
-    if (!word_matches(value, word_in_list(BOOLEANS, index)))
+    int index = word_index_in_list(BOOLEANS, value);
+    if (index < 0)
         return value;
     return word_of(index % 2 ? "." : "");
 }

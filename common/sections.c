@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-static bool is_exactly(Word word, const char *text) {
-    return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
-}
-
 static Word take(Word *text, size_t length) {
     Word taken = {text->start, length};
     if (length)
@@ -38,15 +34,14 @@ bool sections_take(Word *sections, Word *name, Word *contents) {
 
 Word sections_find(Word sections, const char *name) {
     for (Word each, contents; sections_take(&sections, &each, &contents);)
-        if (is_exactly(each, name))
+        if (word_is(each, name))
             return contents;
     return (Word){0};
 }
 
 Word sections_before(Word sections, const char *name) {
     Word before = {sections.start, 0};
-    for (Word each, contents;
-         sections_take(&sections, &each, &contents) && !is_exactly(each, name);)
+    for (Word each, contents; sections_take(&sections, &each, &contents) && !word_is(each, name);)
         before.length = (size_t)(sections.start - before.start);
     return before;
 }
@@ -54,7 +49,7 @@ Word sections_before(Word sections, const char *name) {
 bool section_take_line(Word *text, const char *first, Word *rest) {
     while (text->length) {
         *rest = section_take_until(text, '\n');
-        if (is_exactly(section_take_until(rest, ' '), first))
+        if (word_is(section_take_until(rest, ' '), first))
             return true;
     }
     return false;

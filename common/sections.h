@@ -2,7 +2,7 @@
  * The passes have their own, and these are the rewriter's:
  *     refusal    why the module is to run as it was, in words that follow "because"; it comes alone
  *     kernels    a line "SYMBOL REGISTERS" for each, with its native count, or 0
- *     left_out   a line "SYMBOL CHECK REASON" for each check that a kernel goes without
+ *     left_out   a line "SYMBOL CHECK REASON" for each check that a kernel goes without, if any
  *     target     the architecture that the PTX was written for, such as 52
  *     ptx        the module; it comes last */
 #ifndef CUDACHECK_COMMON_SECTIONS_H

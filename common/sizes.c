@@ -12,9 +12,8 @@ static bool is_digit(char c) {
 static bool apply_unit(Word unit, uint64_t *size) {
     if (!unit.length)
         return true;
-    int index = word_nearest_in_list(UNITS, unit);
-    return word_matches(unit, word_in_list(UNITS, index)) &&
-           !__builtin_mul_overflow(*size, UINT64_C(1) << index / 3 * 10, size);
+    int index = word_index_in_list(UNITS, unit);
+    return index >= 0 && !__builtin_mul_overflow(*size, UINT64_C(1) << index / 3 * 10, size);
 }
 
 static bool parse_size(Word word, uint64_t *size) {

@@ -115,12 +115,22 @@ Word word_in_list(const char *list, int index) {
     return (Word){list, strcspn(list, "|")};
 }
 
-int word_nearest_in_list(const char *list, Word word) {
-    int nearest = 0;
-    for (int i = 1; word_in_list(list, i).start; i++) {
-        if (word_distance(word, word_in_list(list, i)) <
-            word_distance(word, word_in_list(list, nearest)))
-            nearest = i;
-    }
+int word_index_in_list(const char *list, Word word) {
+    for (int i = 0; word_in_list(list, i).start; i++)
+        if (word_matches(word, word_in_list(list, i)))
+            return i;
+    return -1;
+}
+
+Word word_nearest_in_list(const char *list, Word word) {
+    Word nearest = word_in_list(list, 0), each;
+    for (int i = 1; (each = word_in_list(list, i)).start; i++)
+        if (word_distance(word, each) < word_distance(word, nearest))
+            nearest = each;
     return nearest;
+}
+
+bool word_is(Word word, const char *text) {
+    return word.length == strlen(text) &&
+           (!word.length || memcmp(word.start, text, word.length) == 0);
 }

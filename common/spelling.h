@@ -27,7 +27,13 @@ size_t word_distance(Word a, Word b);
 /* The entry at `index` of a list such as "a|b|c"; its start is NULL past the end. */
 Word word_in_list(const char *list, int index);
 
-/* The index of the entry of `list` that is most like `word`. */
-int word_nearest_in_list(const char *list, Word word);
+/* The index of the entry of `list` that `word` matches, or -1. */
+int word_index_in_list(const char *list, Word word);
+
+/* The entry that is most like `word`. */
+Word word_nearest_in_list(const char *list, Word word);
+
+/* Byte for byte, unlike the rest. */
+bool word_is(Word word, const char *text);
 
 #endif

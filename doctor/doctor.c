@@ -7,9 +7,10 @@
 #include "doctor/device_verdict.h"
 #include "doctor/host_code.h"
 #include "doctor/runtime.h"
-#include "report/missing_lines.h"
+#include "report/libraries.h"
 #include "report/text.h"
 #include "symbolize/elf_dynamic.h"
+#include "symbolize/symbolize.h"
 
 enum {
     FIRST_WITH_PREEMPTION = 60,

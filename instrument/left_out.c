@@ -54,14 +54,15 @@ static bool inherit_from_callees(json_t *notes, const PtxFunction *caller) {
     return is_changed;
 }
 
-static void write_kernel(Rewrite *rewrite, const char *symbol) {
-    json_t *reasons = json_object_get(rewrite->left_out, symbol);
+static void write_kernel(FILE *out, json_t *notes, const char *symbol) {
+    json_t *reasons = json_object_get(notes, symbol);
     for (void *at = json_object_iter(reasons); at; at = json_object_iter_next(reasons, at))
-        fprintf(rewrite_section(rewrite, "left_out"), "%s %s %s\n", symbol,
-                json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
+        fprintf(out, "%s %s %s\n", symbol, json_object_iter_key(at),
+                json_string_value(json_object_iter_value(at)));
 }
 
 void left_out_write(Rewrite *rewrite) {
+    FILE *out = rewrite_section(rewrite, "left_out");
     for (bool is_changed = rewrite->left_out; is_changed;) {
         is_changed = false;
         for (const PtxFunction *each = rewrite->module->functions; each; each = each->next)
@@ -69,7 +70,7 @@ void left_out_write(Rewrite *rewrite) {
     }
     for (const PtxFunction *each = rewrite->module->functions; each; each = each->next)
         if (each->is_kernel && each->first)
-            write_kernel(rewrite, each->symbol->name);
+            write_kernel(out, rewrite->left_out, each->symbol->name);
     json_decref(rewrite->left_out);
     rewrite->left_out = NULL;
 }

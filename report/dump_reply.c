@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/register_file.h"
 #include "report/device_stack.h"
 #include "report/exception.h"
 #include "report/record.h"
@@ -9,7 +10,6 @@
 #include "report/text.h"
 
 enum {
-    WARP_SIZE = 32,
     HUNG_GRIDS_MAX = 4,
     BLOCK_THREADS_MAX = 1 << 16,
 };

@@ -4,6 +4,7 @@
 
 #include "common/fortran_name.h"
 #include "report/launch_stub.h"
+#include "report/libraries.h"
 #include "report/record.h"
 #include "report/runtime_frames.h"
 #include "report/text.h"
@@ -85,18 +86,9 @@ static const char *const DEVICE_HEADERS[] = {
     NULL,
 };
 
-static const char *const SYSTEM_MODULES[] = {
-    "libc.so",     "libc-2.",    "libpthread.so", "libpthread-2.", "libdl.so",
-    "libdl-2.",    "ld-linux",   "ld-2.",         "libstdc++.so",  "libc++.so",
-    "libgcc_s.so", "libasan.so", "linux-vdso",    "libc++abi.so",  NULL,
-};
 static const char *const SYSTEM_NAMESPACES[] = {"std::", "__gnu_cxx::", NULL};
 static const char *const SYSTEM_PATHS[] = {"/include/c++/", "-linux-gnu/c++/",
                                            "/bits/string_fortified.h", "/bits/stdio2.h", NULL};
-
-bool is_system_library(const char *file_name) {
-    return text_starts_with_any(file_name, SYSTEM_MODULES);
-}
 
 static Place place_of(const json_t *finding, const json_t *frame) {
     return (Place){text_file_name(record_text(frame_module(finding, frame), "path")),

@@ -9,9 +9,6 @@
 bool fold_is_checker(const json_t *finding, const json_t *frame);
 bool fold_is_main(const json_t *frame);
 
-/* Whether a module with this file name is part of the C or C++ library. */
-bool is_system_library(const char *file_name);
-
 /* Folds `stack`, a symbolized stack of `finding`, in place. One with no frame of the user's loses
  * only the checker's own. */
 void fold_stack(const json_t *finding, json_t *stack);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "report/fold.h"
+#include "report/libraries.h"
 #include "report/record.h"
 #include "report/render_stack.h"
 #include "report/text.h"

@@ -69,7 +69,7 @@ static Word take_identifier(const char **at) {
 
 static bool is_library_namespace(Word word) {
     for (const char *const *name = NAMESPACES; *name; name++) {
-        if (strlen(*name) == word.length && text_starts_with(word.start, *name))
+        if (word_is(word, *name))
             return true;
     }
     return false;

@@ -28,12 +28,6 @@ Merge merge_start(Binaries *binaries) {
                    .totals = json_object()};
 }
 
-static json_t *object_within(json_t *parent, const char *name) {
-    if (!json_object_get(parent, name))
-        json_object_set_new_nocheck(parent, name, json_object());
-    return json_object_get(parent, name);
-}
-
 static void add_to(json_t *object, const char *name, long long amount) {
     long long sum;
     if (__builtin_add_overflow(record_number(object, name), amount > 0 ? amount : 0, &sum))
@@ -63,7 +57,7 @@ static const char *resolved_likeness(Merge *merge, json_t *finding) {
 
 static json_t *join_group(json_t *groups, const char *likeness, const char *process,
                           json_t *record) {
-    json_t *group = object_within(groups, likeness);
+    json_t *group = record_within(groups, likeness);
     const json_t *first = json_object_get(group, "first");
     if (!first)
         json_object_set_new(group, "spread", spread_create());
@@ -83,12 +77,12 @@ static void date_from_fault(json_t *finding) {
 
 static void add_finding(Merge *merge, const char *process, json_t *finding) {
     date_from_fault(finding);
-    json_t *reports = object_within(merge->reports, process);
+    json_t *reports = record_within(merge->reports, process);
     const char *severity = record_text(finding, "severity");
     const char *likeness = resolved_likeness(merge, finding);
     if (text_equals(severity, "note")) {
         json_t *noted = json_object_get(json_object_get(reports, number_of(finding).text), "group");
-        join_group(noted ? object_within(noted, "notes") : merge->findings, likeness, process,
+        join_group(noted ? record_within(noted, "notes") : merge->findings, likeness, process,
                    finding);
         return;
     }
@@ -141,7 +135,7 @@ void merge_add(Merge *merge, json_t *record) {
                                  record_number(record, "rank"), host ? host : "");
     const char *process = json_string_value(name);
     const char *type = record_text(record, "type");
-    const json_t *reports = object_within(merge->reports, process);
+    const json_t *reports = record_within(merge->reports, process);
     if (record_is_finding(record))
         add_finding(merge, process, record);
     else if (text_equals(type, "repeat"))

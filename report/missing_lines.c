@@ -3,33 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/fold.h"
+#include "report/libraries.h"
 #include "report/record.h"
 #include "report/record_new.h"
 #include "report/render.h"
-#include "report/runtime_frames.h"
 #include "report/text.h"
 
 #define OPENING "no source lines for "
-
-/* Nobody but NVIDIA can build these with -g. */
-static const char *const CLOSED_LIBRARIES[] = {
-    "libcuda.so",  "libcudart",   "libcublas",   "libcudnn",      "libcufft",        "libcurand",
-    "libcusolver", "libcusparse", "libcutensor", "libnccl",       "libnpp",          "libnv",
-    "libcupti",    "libcufile",   "libcudss",    "libcustatevec", "libcudadebugger", NULL,
-};
-
-/* Where the system's packages put libraries. */
-static const char *const SYSTEM_FOLDERS[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
-
-bool is_vendor_library(const char *file_name) {
-    return is_system_library(file_name) || is_runtime_library(file_name) ||
-           text_starts_with_any(file_name, CLOSED_LIBRARIES);
-}
-
-bool is_in_system_folder(const char *path) {
-    return text_starts_with_any(path, SYSTEM_FOLDERS);
-}
 
 static bool is_users_to_build(const json_t *module) {
     const char *path = record_text(module, "path");

@@ -4,10 +4,6 @@
 
 #include "report/binaries.h"
 
-/* The C library, a compiler's runtime, MPI, or one of NVIDIA's: none is the user's to build. */
-bool is_vendor_library(const char *file_name);
-bool is_in_system_folder(const char *path);
-
 /* A notice record for the caller to release, or NULL when the resolved `finding` needs none. */
 json_t *missing_lines_notice(Binaries *binaries, const json_t *finding);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "report/missing_lines.h"
+#include "report/libraries.h"
 #include "report/text.h"
 
 /* Other packages stay in view: the line to change may well be in one. */

@@ -25,6 +25,12 @@ void record_set_text(json_t *object, const char *name, const char *text) {
         json_object_set_new(object, name, json_string_nocheck(text));
 }
 
+json_t *record_within(json_t *parent, const char *name) {
+    if (!json_object_get(parent, name))
+        json_object_set_new_nocheck(parent, name, json_object());
+    return json_object_get(parent, name);
+}
+
 json_t *record_format(const char *format, ...) {
     char *text;
     va_list arguments;

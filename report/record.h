@@ -19,6 +19,9 @@ long long record_number(const json_t *object, const char *name);
 /* Copies `text` into a member. NULL sets nothing. */
 void record_set_text(json_t *object, const char *name, const char *text);
 
+/* The object that is a member of `parent`, which gets an empty one if need be. */
+json_t *record_within(json_t *parent, const char *name);
+
 /* A new JSON string. */
 __attribute__((format(printf, 1, 2))) json_t *record_format(const char *format, ...);
 

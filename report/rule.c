@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "report/finding_ids.h"
+#include "report/text.h"
 
 /* With the names that the sanitizers and Valgrind have for the same things. */
 #define CALL_KINDS "call|interceptor_name"
@@ -20,10 +21,6 @@ static const char *const KINDS_OF_PARTS[] = {CALL_KINDS, KERNEL_KINDS, FUNCTION_
 static const char ALL_KINDS[] = FINDING_IDS "|id|" CALL_KINDS "|" KERNEL_KINDS "|" FUNCTION_KINDS
                                             "|" FILE_KINDS "|" LIBRARY_KINDS;
 
-static Word nearest_in(const char *list, Word word) {
-    return word_in_list(list, word_nearest_in_list(list, word));
-}
-
 static bool reject(Message *problem, const char *before, Word input, const char *after) {
     message_add(problem, before);
     message_add_input(problem, input);
@@ -32,7 +29,7 @@ static bool reject(Message *problem, const char *before, Word input, const char 
 }
 
 static bool reject_unknown(Message *problem, const char *what, Word typed, const char *known) {
-    Word nearest = nearest_in(known, typed);
+    Word nearest = word_nearest_in_list(known, typed);
     reject(problem, what, typed, "\"; ");
     if (word_is_near(typed, nearest))
         return reject(problem, "did you mean ", nearest, "?");
@@ -72,7 +69,7 @@ static bool some_id_matches(const char *glob) {
 }
 
 static bool set_id(Term *term, Word pattern, bool is_whole) {
-    Word nearest = nearest_in(FINDING_IDS, pattern);
+    Word nearest = word_nearest_in_list(FINDING_IDS, pattern);
     term->id = glob_of(word_matches(pattern, nearest) ? nearest : pattern, is_whole);
     for (char *at = term->id; at && *at; at++)
         *at = (char)(*at == '_' || *at == ' ' ? '-' : tolower((unsigned char)*at));
@@ -81,7 +78,7 @@ static bool set_id(Term *term, Word pattern, bool is_whole) {
 
 static bool set_kind(Term *term, Word kind, Message *problem) {
     for (size_t i = 0; i < sizeof KINDS_OF_PARTS / sizeof *KINDS_OF_PARTS; i++) {
-        if (word_matches(kind, nearest_in(KINDS_OF_PARTS[i], kind))) {
+        if (word_index_in_list(KINDS_OF_PARTS[i], kind) >= 0) {
             term->parts = 1U << i;
             return true;
         }
@@ -134,12 +131,27 @@ static bool reject_past_limit(Message *problem, int limit, const char *unit) {
     return false;
 }
 
+static bool starts_term(const char *text) {
+    size_t length = strcspn(text, ":&");
+    Word kind = word_trim((Word){text, length});
+    return text[length] == ':' && text[length + 1] != ':' &&
+           (word_is(kind, "*") || word_index_in_list(ALL_KINDS, kind) >= 0);
+}
+
+/* C++ names hold && too, as in f(T&&), so with no spaces around it a kind must follow. */
+static const char *find_conjunction(const char *text) {
+    for (const char *at = text; (at = strstr(at, "&&")); at++)
+        if ((at > text && text_starts_with(at - 1, RULE_AND)) || starts_term(at + strlen("&&")))
+            return at;
+    return NULL;
+}
+
 bool rule_parse(Rule *rule, Word text, Message *problem) {
     if (text.length > RULE_LENGTH_LIMIT)
         return reject_past_limit(problem, RULE_LENGTH_LIMIT, " bytes");
     rule->text = strndup(text.start, text.length);
     size_t count = 1;
-    for (const char *at = rule->text; at && (at = strstr(at, RULE_AND)); at++)
+    for (const char *at = rule->text; at && (at = find_conjunction(at)); at += strlen("&&"))
         count++;
     if (count > RULE_TERM_LIMIT)
         return reject_past_limit(problem, RULE_TERM_LIMIT, " patterns");
@@ -147,11 +159,11 @@ bool rule_parse(Rule *rule, Word text, Message *problem) {
     if (!rule->text || !rule->terms)
         return reject(problem, "out of memory", word_of(""), "");
     for (const char *at = rule->text; at;) {
-        const char *next = strstr(at, RULE_AND);
+        const char *next = find_conjunction(at);
         Word term = {at, next ? (size_t)(next - at) : strlen(at)};
         if (!parse_term(&rule->terms[rule->term_count++], word_trim(term), problem))
             return false;
-        at = next ? next + strlen(RULE_AND) : NULL;
+        at = next ? next + strlen("&&") : NULL;
     }
     return true;
 }

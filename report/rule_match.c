@@ -85,8 +85,7 @@ static Subjects subjects_of(const json_t *finding) {
 }
 
 static bool is_failed_call(const char *id) {
-    int nearest = word_nearest_in_list(FAILED_CALL_IDS, word_of(id));
-    return word_matches(word_of(id), word_in_list(FAILED_CALL_IDS, nearest));
+    return word_index_in_list(FAILED_CALL_IDS, word_of(id)) >= 0;
 }
 
 static bool any_matches(const char *glob, const json_t *list) {

@@ -78,7 +78,7 @@ static Word declarator_of(Word type) {
 
 static bool is_scalar(Word type) {
     for (const char *const *scalar = SCALARS; *scalar; scalar++) {
-        if (type.length == strlen(*scalar) && ends_with(type, *scalar))
+        if (word_is(type, *scalar))
             return true;
     }
     return false;

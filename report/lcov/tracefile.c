@@ -8,14 +8,8 @@
 #include <limits.h>
 #include <string.h>
 
-static json_t *member(json_t *object, const char *name) {
-    if (!json_object_get(object, name))
-        json_object_set_new_nocheck(object, name, json_object());
-    return json_object_get(object, name);
-}
-
 json_t *tracefile_source(json_t *sources, const char *path) {
-    return member(sources, path);
+    return record_within(sources, path);
 }
 
 long long count_sum(long long first, long long second) {
@@ -31,7 +25,7 @@ static void add_to(json_t *entry, long long line, long long count) {
 }
 
 void tracefile_add_line(json_t *source, long long line, long long count) {
-    add_to(member(member(source, "lines"), phrase("%lld", line).text), line, count);
+    add_to(record_within(record_within(source, "lines"), phrase("%lld", line).text), line, count);
 }
 
 bool tracefile_has_line(const json_t *source, long long line) {
@@ -39,7 +33,7 @@ bool tracefile_has_line(const json_t *source, long long line) {
 }
 
 void tracefile_add_function(json_t *source, const char *name, long long line, long long count) {
-    json_t *function = member(member(source, "functions"), name);
+    json_t *function = record_within(record_within(source, "functions"), name);
     record_set_text(function, "name", name);
     add_to(function, line, count);
 }
