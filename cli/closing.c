@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/phrase.h"
+#include "common/planted.h"
 #include "common/whole_write.h"
 #include "report/kernel_totals.h"
 #include "report/lines_of_text.h"
@@ -109,7 +110,7 @@ static void write_record(FILE *out, const Options *options, json_t *record) {
 }
 
 static bool append_to_log(const char *path, const char *bytes, size_t size) {
-    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY | O_NONBLOCK, 0666);
+    int file = open_unless_planted(path, O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK);
     if (file < 0)
         return false;
     bool done = whole_write(file, bytes, size) == 0;

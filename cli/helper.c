@@ -69,6 +69,7 @@ static void leave_the_program(void) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 static void write_text(Helper *helper, const Renderer *renderer, const json_t *finding) {

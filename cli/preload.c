@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/complain.h"
+#include "common/planted.h"
 #include "report/text.h"
 #include "symbolize/path.h"
 
@@ -34,9 +35,9 @@ static char *command_path(void) {
     return path ? path : realpath((const char *)getauxval(AT_EXECFN), NULL);
 }
 
-static char *library_in(const char *folder, const char *relative) {
-    char *path = path_join(folder, relative);
-    if (path && access(path, R_OK) == 0)
+static char *library_in(const char *folder, const char *command) {
+    char *path = path_join(folder, LIBRARY);
+    if (path && !is_planted_beside(path, command) && access(path, R_OK) == 0)
         return path;
     free(path);
     return NULL;
@@ -44,18 +45,21 @@ static char *library_in(const char *folder, const char *relative) {
 
 static char *find_library(void) {
     char *command = command_path();
-    if (!command) {
+    char *copy = command ? strdup(command) : NULL;
+    if (!copy) {
         complain("cannot tell where the command is installed: %s", strerror(errno));
+        free(command);
         return NULL;
     }
-    char *folder = dirname(command);
-    char *library = library_in(folder, LIBRARY);
+    char *folder = dirname(copy);
+    char *library = library_in(folder, command);
     char *lib = library ? NULL : path_beside(folder, "lib");
     if (lib)
-        library = library_in(lib, LIBRARY);
+        library = library_in(lib, command);
     if (!library)
         complain("cannot find " LIBRARY " in %s or in %s/../lib", folder, folder);
     free(lib);
+    free(copy);
     free(command);
     return library;
 }

@@ -24,6 +24,12 @@ static const struct {
     {"SLURM_PROCID", NULL},
 };
 
+typedef struct {
+    char digits[MOST_DIGITS + 1];
+} Rank;
+
+static Rank first_rank, first_for_names;
+
 static const char *digits_in(const char *variable) {
     const char *value = secure_getenv(variable);
     size_t length = value ? strspn(value, "0123456789") : 0;
@@ -36,7 +42,7 @@ static const char *rank_digits(void) {
         if (digits && (!SOURCES[i].witness || secure_getenv(SOURCES[i].witness)))
             return digits;
     }
-    return NULL;
+    return first_rank.digits[0] ? first_rank.digits : NULL;
 }
 
 int job_rank(void) {
@@ -48,7 +54,21 @@ const char *job_rank_for_names(void) {
     const char *digits = rank_digits();
     if (!digits)
         digits = digits_in("RANK");
-    return digits ? digits : "0";
+    if (!digits)
+        digits = first_for_names.digits;
+    return digits[0] ? digits : "0";
+}
+
+static Rank rank_of(const char *digits) {
+    Rank rank = {""};
+    if (digits)
+        memcpy(rank.digits, digits, strlen(digits));
+    return rank;
+}
+
+void job_remember(void) {
+    first_rank = rank_of(rank_digits());
+    first_for_names = rank_of(digits_in("RANK"));
 }
 
 Phrase job_host(void) {

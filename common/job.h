@@ -9,6 +9,9 @@ enum {
     NO_RANK = -1
 };
 
+/* The rank of this moment then outlasts a cleared environment. Call while there is one thread. */
+void job_remember(void);
+
 /* NO_RANK outside a job. */
 int job_rank(void);
 

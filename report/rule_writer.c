@@ -4,10 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
+#include "common/planted.h"
 #include "common/printable.h"
+#include "report/file_lock.h"
 #include "report/lines_of_text.h"
 #include "report/record.h"
 #include "report/rule_match.h"
@@ -113,7 +114,7 @@ static const char *add_unless_there(int file, const char *old, const json_t *fin
 
 static const char *append(int file, const json_t *finding) {
     /* Where the file system has no locks, a rule may be written twice, which does no harm. */
-    flock(file, LOCK_EX);
+    file_lock(file);
     const char *cause;
     size_t size;
     char *old = rule_file_bytes(file, &size, &cause);
@@ -126,7 +127,7 @@ static const char *append(int file, const json_t *finding) {
 }
 
 bool rule_append(const char *path, const json_t *finding, json_t *problems) {
-    int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    int file = open_unless_planted(path, O_RDWR | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     const char *cause = file < 0 ? strerror(errno) : append(file, finding);
     if (file >= 0)
         close(file);

@@ -1,5 +1,7 @@
 #include "report/lcov/store.h"
 
+#include "common/planted.h"
+#include "report/file_lock.h"
 #include "report/lcov/extents.h"
 #include "report/lcov/read.h"
 #include "report/lines_of_text.h"
@@ -10,7 +12,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,6 +43,14 @@ static bool is_special(const char *path) {
     return stat(path, &status) == 0 ? !S_ISREG(status.st_mode) : !*text_file_name(path);
 }
 
+static FILE *open_or_create(const char *path) {
+    int descriptor = open_unless_planted(path, O_RDWR | O_APPEND | O_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "a+");
+    if (descriptor >= 0 && !file)
+        close(descriptor);
+    return file;
+}
+
 /* Whoever held the lock may have put a new file in the place of the one that was waited for. */
 static FILE *open_locked(const char *path, Message *problem) {
     if (is_special(path)) {
@@ -50,12 +59,12 @@ static FILE *open_locked(const char *path, Message *problem) {
     }
     make_folders(path);
     FILE *file;
-    while ((file = fopen(path, "a+e"))) {
-        if (flock(fileno(file), LOCK_EX) != 0 && errno != EINTR) {
+    while ((file = open_or_create(path))) {
+        if (!file_lock(fileno(file))) {
             fail(problem, "it cannot be locked: ");
             break;
         }
-        if (is_still_at(fileno(file), path) && flock(fileno(file), LOCK_EX | LOCK_NB) == 0) {
+        if (is_still_at(fileno(file), path)) {
             rewind(file);
             return file;
         }
@@ -99,12 +108,16 @@ static json_t *copy_of(const json_t *sources) {
     return copy;
 }
 
-/* Returns the name of a new file that holds just `sources`, or NULL. */
-static char *save_apart(const char *stem, const json_t *sources) {
-    FILE *out;
+static mode_t usual_mode(void) {
     mode_t mask = umask(0);
     umask(mask);
-    char *name = create(stem, RESCUE_SUFFIX, 0666 & ~mask, &out);
+    return DEFFILEMODE & ~mask;
+}
+
+/* Returns the name of a new file that holds just `sources`, or NULL. */
+static char *save_apart(const char *stem, mode_t mode, const json_t *sources) {
+    FILE *out;
+    char *name = create(stem, RESCUE_SUFFIX, mode, &out);
     json_t *copy = copy_of(sources);
     if (name && !finish(copy, out)) {
         unlink(name);
@@ -135,7 +148,7 @@ static bool set_aside(const char *path, json_t *outdated, json_t *notices) {
     char *stem = NULL;
     if (!count || asprintf(&stem, "%s.old", path) < 0)
         return !count;
-    char *name = save_apart(stem, outdated);
+    char *name = save_apart(stem, usual_mode(), outdated);
     if (name)
         lines_add(notices,
                   "%s%s changed since the last run, so coverage starts again there; the earlier "
@@ -173,12 +186,12 @@ static bool replace(const char *path, FILE *old, const json_t *sources, json_t *
 }
 
 static void rescue(const char *path, const json_t *sources, const char *cause, json_t *notices) {
-    char *name = is_special(path) ? NULL : save_apart(path, sources);
+    char *name = is_special(path) ? NULL : save_apart(path, usual_mode(), sources);
     const char *folder = getenv("TMPDIR");
     char *stem = NULL;
     if (!name &&
         asprintf(&stem, "%s/cudacheck-coverage", folder && *folder ? folder : "/tmp") > 0) {
-        name = save_apart(stem, sources);
+        name = save_apart(stem, S_IRUSR | S_IWUSR, sources);
         free(stem);
     }
     lines_add(notices, "cannot add coverage to %s: %s; this run's counts are %s%s", path, cause,

@@ -1,6 +1,7 @@
 #include "shim/base/descriptors.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -15,11 +16,19 @@ int descriptor_move_up(int file) {
     return moved;
 }
 
-int descriptors_open_pipe(int ends[2], int flags) {
-    int low[2];
-    if (pipe2(low, flags) != 0)
-        return -1;
-    ends[0] = descriptor_move_up(low[0]);
-    ends[1] = descriptor_move_up(low[1]);
-    return 0;
+Descriptor descriptor_note(int file) {
+    struct stat status;
+    return fstat(file, &status) == 0 ? (Descriptor){file, status.st_dev, status.st_ino}
+                                     : NO_DESCRIPTOR;
+}
+
+bool descriptor_is_intact(const Descriptor *descriptor) {
+    Descriptor now = descriptor_note(descriptor->number);
+    return now.number >= 0 && now.device == descriptor->device && now.inode == descriptor->inode;
+}
+
+void descriptor_close(Descriptor *descriptor) {
+    if (descriptor_is_intact(descriptor))
+        close(descriptor->number);
+    *descriptor = NO_DESCRIPTOR;
 }

@@ -1,5 +1,6 @@
 #include "shim/base/self.h"
 
+#include "common/planted.h"
 #include "shim/base/mappings.h"
 #include "shim/base/modules.h"
 
@@ -23,5 +24,6 @@ Text self_path_to(const char *name) {
     Text text = {.failed = !slash};
     if (slash)
         text_format(&text, "%.*s/%s", (int)(slash - path), path, name);
+    text.failed = text.failed || is_planted_beside(text.data, path);
     return text;
 }

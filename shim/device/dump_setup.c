@@ -1,5 +1,6 @@
 #include "shim/device/dump_setup.h"
 
+#include "common/whole_write.h"
 #include "shim/api/driver.h"
 #include "shim/api/dump_abi.h"
 #include "shim/base/hot.h"
@@ -136,7 +137,7 @@ bool dumps_trigger(void) {
     int pipe = on && pipe_owner ? open(pipe_path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (pipe < 0)
         return false;
-    bool written = write(pipe, "1", 1) == 1;
+    bool written = write_without_signals(pipe, "1", 1) == 0;
     close(pipe);
     return written;
 }

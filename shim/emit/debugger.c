@@ -31,11 +31,12 @@ static void tell(const char *message) {
     emit_notice(message);
     if (!settings()->log[0])
         return;
-    Text shown = {0};
-    text_add_printable(&shown, message);
-    dprintf(STDERR_FILENO, "==%d== cudacheck: notice: %s%s\n", (int)getpid(), text_string(&shown),
-            job_tag().text);
-    text_release(&shown);
+    Text line = {0};
+    text_format(&line, "==%d== cudacheck: notice: ", (int)getpid());
+    text_add_printable(&line, message);
+    text_format(&line, "%s\n", job_tag().text);
+    emit_to_standard_error(&line);
+    text_release(&line);
 }
 
 static Phrase way_up(const UsersFrame *frame) {

@@ -7,6 +7,7 @@
 #include "shim/emit/ledger.h"
 #include "shim/emit/output.h"
 #include "shim/emit/raw.h"
+#include "shim/emit/standard_error.h"
 #include "shim/emit/suppressions.h"
 #include "shim/helper/channel.h"
 #include "shim/state/launched.h"
@@ -216,6 +217,13 @@ void emit_suppression_problems(void) {
 void emit_notice(const char *message) {
     int cancel_state = enter();
     output_record("notice", message, "");
+    leave(cancel_state);
+}
+
+void emit_to_standard_error(const Text *text) {
+    int cancel_state = enter();
+    if (!text->failed)
+        standard_error_write(text->data, text->length);
     leave(cancel_state);
 }
 

@@ -26,6 +26,9 @@ void emit_record(const char *type, const char *message, const char *members);
 void emit_suppression_problems(void);
 
 void emit_notice(const char *message);
+
+/* Whatever LOG and FORMAT say. */
+void emit_to_standard_error(const Text *text);
 void emit_follow_on(void);
 
 /* With repeats. */

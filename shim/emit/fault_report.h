@@ -6,8 +6,10 @@
 
 #include <signal.h>
 
-/* What a user, a watchdog or a job's launcher ends a process with. The list ends with 0. */
-#define ENDING_SIGNALS ((const int[]){SIGTERM, SIGABRT, SIGINT, SIGHUP, SIGQUIT, SIGALRM, 0})
+/* What a user, a watchdog or a job's launcher ends a process with, and the crashes but SIGSEGV,
+ * which has a handler of its own. The list ends with 0. */
+#define ENDING_SIGNALS                                                                             \
+    ((const int[]){SIGTERM, SIGABRT, SIGINT, SIGHUP, SIGQUIT, SIGALRM, SIGFPE, SIGBUS, SIGILL, 0})
 
 /* Returns whether this was the fault's first sight, and its report is written; when another thread
  * is writing it, waits for that. `in_haste` does without a dump that is not whole yet. ON_ERROR

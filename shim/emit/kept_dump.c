@@ -2,6 +2,7 @@
 
 #include "common/job.h"
 #include "common/printable.h"
+#include "common/whole_write.h"
 #include "shim/base/settings.h"
 #include "shim/base/text.h"
 #include "shim/emit/emit.h"
@@ -47,14 +48,7 @@ static int copy(int from, int to) {
     char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, from, 0);
     if (bytes == MAP_FAILED)
         return errno;
-    int error = 0;
-    for (size_t done = 0; done < size && !error;) {
-        ssize_t written = write(to, bytes + done, size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            error = errno;
-    }
+    int error = write_without_signals(to, bytes, size);
     munmap(bytes, size);
     return error;
 }

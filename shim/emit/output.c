@@ -1,9 +1,12 @@
 #include "shim/emit/output.h"
 
 #include "common/job.h"
+#include "common/planted.h"
 #include "common/whole_write.h"
+#include "shim/base/environment.h"
 #include "shim/base/json.h"
 #include "shim/base/settings.h"
+#include "shim/emit/standard_error.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,7 +57,8 @@ static void complain_of_log(const Text *path, int error) {
     text_format(&message, "cannot write the log %s: %s; using standard error", text_string(path),
                 strerror(error));
     Text line = record_line("notice", text_string(&message), "");
-    whole_write(STDERR_FILENO, line.data, line.length);
+    if (!line.failed)
+        standard_error_write(line.data, line.length);
     text_release(&line);
     text_release(&message);
     log_has_failed = true;
@@ -63,11 +67,13 @@ static void complain_of_log(const Text *path, int error) {
 /* Opened for each write, since a program may close or reuse any descriptor that is kept. */
 static bool write_log(const char *bytes, size_t size) {
     Text path = output_log_path();
-    int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-    int file = open(text_string(&path), flags, 0666);
-    int error = file < 0 ? errno : whole_write(file, bytes, size);
-    if (file >= 0)
+    int flags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int file = path.failed ? -1 : open_unless_planted(path.data, flags);
+    int error = path.failed ? ENOMEM : errno;
+    if (file >= 0) {
+        error = whole_write(file, bytes, size);
         close(file);
+    }
     if (error && !log_has_failed)
         complain_of_log(&path, error);
     text_release(&path);
@@ -76,7 +82,7 @@ static bool write_log(const char *bytes, size_t size) {
 
 void output_write(const char *bytes, size_t size) {
     if (!settings()->log[0] || !write_log(bytes, size))
-        whole_write(STDERR_FILENO, bytes, size);
+        standard_error_write(bytes, size);
 }
 
 void output_record(const char *type, const char *message, const char *members) {
@@ -86,9 +92,14 @@ void output_record(const char *type, const char *message, const char *members) {
     text_release(&line);
 }
 
+static const char *value_now_or_at_start(const char *variable) {
+    const char *value = secure_getenv(variable);
+    return value ? value : environment_value(variable);
+}
+
 bool output_wants_color(void) {
-    const char *no_color = secure_getenv("NO_COLOR");
-    const char *terminal = secure_getenv("TERM");
+    const char *no_color = value_now_or_at_start("NO_COLOR");
+    const char *terminal = value_now_or_at_start("TERM");
     return !settings()->log[0] && isatty(STDERR_FILENO) && !(no_color && no_color[0]) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }

@@ -1,5 +1,7 @@
 #include "shim/emit/run.h"
 
+#include "common/job.h"
+#include "shim/base/environment.h"
 #include "shim/base/lock.h"
 #include "shim/base/self.h"
 #include "shim/base/settings.h"
@@ -15,6 +17,7 @@
 #include "shim/emit/offences.h"
 #include "shim/emit/paths.h"
 #include "shim/emit/profile.h"
+#include "shim/emit/standard_error.h"
 #include "shim/emit/watch.h"
 #include "shim/state/alerts.h"
 #include "shim/state/allocations.h"
@@ -58,13 +61,16 @@ bool run_start(void) {
     process = getpid();
     lock_watch_forks();
     pthread_atfork(NULL, NULL, become_child);
+    standard_error_note();
+    job_remember();
+    paths_hand_down();
+    environment_keep();
     run_greet();
     ledger_find();
     if (settings()->suppressions[0] || settings()->generate_suppressions[0]) {
         self_locate();
         emit_suppression_problems();
     }
-    paths_hand_down();
     if (settings()->profile)
         alert_raise(ALERT_PROFILE);
     return true;

@@ -12,7 +12,6 @@
 #include "shim/state/unwind.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,9 +20,15 @@ static bool is_outermost; /* not a shell or a tool that the checked program star
 static _Atomic uint64_t calls;
 static const char *_Atomic stripped_runtime;
 
-static void print_help_line(const char *line, void *context) {
-    (void)context;
-    dprintf(STDERR_FILENO, "%s\n", line);
+static void add_help_line(const char *line, void *help) {
+    text_format(help, "%s\n", line);
+}
+
+static void print_help(void) {
+    Text help = {0};
+    options_describe(SPELL_AS_VARIABLE, add_help_line, &help);
+    emit_to_standard_error(&help);
+    text_release(&help);
 }
 
 static void greet(void) {
@@ -37,7 +42,7 @@ static void greet(void) {
         text_release(&complaint);
     }
     if (settings()->help)
-        options_describe(SPELL_AS_VARIABLE, print_help_line, NULL);
+        print_help();
 }
 
 void run_greet(void) {

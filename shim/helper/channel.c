@@ -4,6 +4,7 @@
 #include "shim/base/descriptors.h"
 #include "shim/base/lock.h"
 #include "shim/base/self.h"
+#include "shim/helper/patience.h"
 #include "shim/helper/spawn.h"
 
 #include <errno.h>
@@ -23,8 +24,8 @@ enum {
 };
 
 typedef struct {
-    int file;
-    ino_t inode;
+    Descriptor socket;
+    pid_t helper;
     int failures, last_error;
     int patience_ms;
     bool forgives; /* only failures in a row count */
@@ -32,72 +33,68 @@ typedef struct {
 
 /* A module that ends its helper must not cost the reports their source lines. That helper gives up
  * by itself, a little before we would. */
-static Channel reporter = {.file = -1, .patience_ms = PATIENCE_MS};
+static Channel reporter = {.socket.number = -1, .patience_ms = PATIENCE_MS};
 static Channel rewriter = {
-    .file = -1, .patience_ms = (REWRITE_PATIENCE_S + 10) * 1000, .forgives = true};
+    .socket.number = -1, .patience_ms = (REWRITE_PATIENCE_S + 10) * 1000, .forgives = true};
 
-/* The program may have closed the descriptor, and opened a file of its own there. */
+/* The program may have closed the descriptor, or the helper been killed since its last reply. */
 static bool is_connected(const Channel *channel) {
-    struct stat status;
-    return channel->file >= 0 && fstat(channel->file, &status) == 0 && S_ISSOCK(status.st_mode) &&
-           status.st_ino == channel->inode;
-}
-
-static void disconnect(Channel *channel) {
-    if (is_connected(channel))
-        close(channel->file);
-    channel->file = -1;
+    struct pollfd end = {channel->socket.number, POLLRDHUP, 0};
+    return descriptor_is_intact(&channel->socket) && poll(&end, 1, 0) <= 0;
 }
 
 void helper_forget(void) {
-    disconnect(&reporter);
-    disconnect(&rewriter);
+    descriptor_close(&reporter.socket);
+    descriptor_close(&rewriter.socket);
 }
 
-static int spawn_beside_library(const char *name, int far_end) {
+static int spawn_beside_library(const char *name, int far_end, pid_t *helper) {
     Text path = self_path_to(name);
     struct stat status;
     char verb[] = "helper";
     bool found = !path.failed && stat(path.data, &status) == 0 && S_ISREG(status.st_mode);
-    int error = found ? spawn_unseen((char *[]){path.data, verb, NULL}, far_end) : ENOENT;
+    int error = found ? spawn_unseen((char *[]){path.data, verb, NULL}, far_end, helper) : ENOENT;
     text_release(&path);
     return error;
 }
 
 static int start(Channel *channel) {
     int ends[2];
-    struct stat status;
+    descriptor_close(&channel->socket);
     if (getauxval(AT_SECURE))
         return EPERM;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
-    channel->file = descriptor_move_up(ends[0]);
-    channel->inode = fstat(channel->file, &status) == 0 ? status.st_ino : 0;
+    channel->socket = descriptor_note(descriptor_move_up(ends[0]));
     int far_end = descriptor_move_up(ends[1]);
-    int error =
-        channel->file < 0 || far_end < 0 ? EMFILE : spawn_beside_library("cudacheck", far_end);
+    int error = channel->socket.number < 0 || far_end < 0
+                    ? EMFILE
+                    : spawn_beside_library("cudacheck", far_end, &channel->helper);
     if (error == ENOENT)
-        error = spawn_beside_library("../bin/cudacheck", far_end);
+        error = spawn_beside_library("../bin/cudacheck", far_end, &channel->helper);
     if (far_end >= 0)
         close(far_end);
     return error;
 }
 
-static int await(const Channel *channel, short event) {
-    int ready = poll(&(struct pollfd){channel->file, event, 0}, 1, channel->patience_ms);
-    return ready == 0 ? ETIMEDOUT : 0;
+/* Another thread of the program may take the descriptor over meanwhile. */
+static int await(const Channel *channel, Patience *patience, short event) {
+    if (errno != EAGAIN && errno != EINTR)
+        return errno;
+    int error = patience_wait(patience, channel->socket.number, event);
+    return descriptor_is_intact(&channel->socket) ? error : EBADF;
 }
 
 /* A raw system call, because a sanitizer's wrapper would judge the program's bytes. */
-static int send_whole(const Channel *channel, Word bytes) {
+static int send_whole(const Channel *channel, Patience *patience, Word bytes) {
     int error = 0;
     for (size_t done = 0; done < bytes.length && !error;) {
-        ssize_t sent = syscall(SYS_sendto, channel->file, bytes.start + done, bytes.length - done,
-                               MSG_NOSIGNAL | MSG_DONTWAIT, NULL, 0);
+        ssize_t sent = syscall(SYS_sendto, channel->socket.number, bytes.start + done,
+                               bytes.length - done, MSG_NOSIGNAL | MSG_DONTWAIT, NULL, 0);
         if (sent >= 0)
             done += (size_t)sent;
         else
-            error = errno == EAGAIN || errno == EINTR ? await(channel, POLLOUT) : errno;
+            error = await(channel, patience, POLLOUT);
     }
     return error;
 }
@@ -121,18 +118,18 @@ static bool parse_reply(const Text *reply, Reply *parsed) {
     return true;
 }
 
-static int receive(const Channel *channel, Reply *parsed) {
+static int receive(const Channel *channel, Patience *patience, Reply *parsed) {
     Text reply = {0};
     int error = 0;
     while (!error && !parse_reply(&reply, parsed)) {
         char piece[2048];
-        ssize_t size = recv(channel->file, piece, sizeof piece, MSG_DONTWAIT);
+        ssize_t size = recv(channel->socket.number, piece, sizeof piece, MSG_DONTWAIT);
         if (size > 0)
             text_add_bytes(&reply, piece, (size_t)size);
         else if (size == 0)
             error = ECONNRESET;
         else
-            error = errno == EAGAIN || errno == EINTR ? await(channel, POLLIN) : errno;
+            error = await(channel, patience, POLLIN);
         if (reply.failed)
             error = ENOMEM;
     }
@@ -145,17 +142,18 @@ static int exchange(Channel *channel, const Text *request, const Word *images, s
     if (channel->failures >= FAILURE_LIMIT)
         return channel->last_error;
     int error = is_connected(channel) ? 0 : start(channel);
+    Patience patience = {channel->helper, (uint64_t)channel->patience_ms};
     if (!error)
-        error = send_whole(channel, (Word){request->data, request->length});
+        error = send_whole(channel, &patience, (Word){request->data, request->length});
     for (size_t i = 0; i < count && !error; i++)
-        error = send_whole(channel, images[i]);
+        error = send_whole(channel, &patience, images[i]);
     if (!error)
-        error = receive(channel, reply);
+        error = receive(channel, &patience, reply);
     if (!error && channel->forgives)
         channel->failures = 0;
     if (!error)
-        return reply->text.failed ? ENOMEM : 0;
-    disconnect(channel);
+        return reply->text.failed || reply->location.failed ? ENOMEM : 0;
+    descriptor_close(&channel->socket);
     channel->failures = error == ETIMEDOUT ? FAILURE_LIMIT : channel->failures + 1;
     return channel->last_error = error;
 }
@@ -183,6 +181,8 @@ int helper_ask_to_rewrite(const Text *request, const Word *images, size_t count,
 }
 
 const char *helper_failure(int error) {
+    if (error == ETIMEDOUT)
+        return "it did not answer in time";
     return error == ENOENT ? "it is neither beside libcudacheck.so nor in ../bin" : strerror(error);
 }
 

@@ -1,7 +1,7 @@
 #include "shim/helper/spawn.h"
 
+#include "shim/base/environment.h"
 #include "shim/base/heap.h"
-#include "shim/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,10 +20,11 @@ int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...
 
 typedef struct {
     char *const *arguments;
-    char **environment;
+    char *const *environment;
     int channel;
     char *stacks;
     volatile int error;
+    volatile pid_t process;
 } Launch;
 
 /* These two share the program's memory, so they make raw system calls only. */
@@ -41,8 +42,9 @@ static int run_program(void *argument) {
 /* An exec would make a child visible to wait again, so this one only leaves an orphan. */
 static int run_go_between(void *argument) {
     Launch *launch = argument;
-    if (__clone(run_program, launch->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
-                launch) < 0)
+    launch->process =
+        __clone(run_program, launch->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
+    if (launch->process < 0)
         launch->error = errno;
     return 0;
 }
@@ -61,24 +63,12 @@ static void launch_with_signals_blocked(Launch *launch) {
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
-int spawn_unseen(char *const *arguments, int channel) {
-    char **inherited = environ;
-    size_t count = 0;
-    while (inherited && inherited[count])
-        count++;
-    size_t size = (count + 1) * sizeof(char *);
-    Launch launch = {arguments, heap_allocate(size), channel, heap_allocate(2 * STACK_SIZE), 0};
-    if (launch.environment && launch.stacks) {
-        char **kept = launch.environment;
-        for (size_t i = 0; i < count && inherited[i]; i++)
-            if (!starts_with(inherited[i], "LD_PRELOAD=") &&
-                !starts_with(inherited[i], "LD_AUDIT="))
-                *kept++ = inherited[i];
-        launch_with_signals_blocked(&launch);
-    } else {
-        launch.error = ENOMEM;
-    }
-    heap_release(launch.environment, size);
+int spawn_unseen(char *const *arguments, int channel, pid_t *process) {
+    Launch launch = {arguments, environment_for_helper(), channel, heap_allocate(2 * STACK_SIZE)};
+    if (!launch.stacks)
+        return ENOMEM;
+    launch_with_signals_blocked(&launch);
     heap_release(launch.stacks, 2 * STACK_SIZE);
+    *process = launch.process;
     return launch.error;
 }

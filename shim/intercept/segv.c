@@ -3,6 +3,7 @@
 #include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/checks/crashes.h"
+#include "shim/device/dump_setup.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/fault_report.h"
 #include "shim/emit/run.h"
@@ -67,6 +68,7 @@ static void handle(int number, siginfo_t *info, void *context) {
     if (!handler) {
         if (run_owns_process())
             watch_settle(ENDING_SIGNAL);
+        dumps_clean_up();
         /* A fault happens again on return; a signal that was sent must be sent again. */
         signal_step_aside(number);
         if (!is_fault)

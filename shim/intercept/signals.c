@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -35,13 +36,24 @@ void signal_step_aside(int number) {
     real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
+static bool is_crash(int number, const siginfo_t *info) {
+    return info->si_code > 0 && (number == SIGFPE || number == SIGBUS || number == SIGILL);
+}
+
+/* A crash keeps its code and address, for the core file. */
+static void send_again(int number, const siginfo_t *info) {
+    if (!is_crash(number, info) ||
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
+        raise(number);
+}
+
 /* The signal is blocked in here, and ends the process as this returns. */
 static void settle_and_end(int number, siginfo_t *info, void *context) {
     (void)context;
     int saved_errno = errno;
     /* No report can be written while this thread holds a lock. */
-    if (lock_held_here() && info->si_code != SI_TKILL && run_owns_process() &&
-        watch_resend(number)) {
+    if (lock_held_here() && info->si_code != SI_TKILL && !is_crash(number, info) &&
+        run_owns_process() && watch_resend(number)) {
         errno = saved_errno;
         return;
     }
@@ -49,7 +61,7 @@ static void settle_and_end(int number, siginfo_t *info, void *context) {
         watch_settle(ENDING_SIGNAL);
     dumps_clean_up();
     signal_step_aside(number);
-    raise(number);
+    send_again(number, info);
     errno = saved_errno;
 }
 

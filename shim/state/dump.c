@@ -24,9 +24,11 @@ static _Atomic uint64_t expected_until, due_at, deadline, ended_at, wall_time;
 static atomic_bool has_bytes;
 static _Atomic Exception exception;
 static atomic_int whole = -1;
+static _Atomic dev_t whole_device;
+static _Atomic ino_t whole_inode;
 
 /* The writer's own. */
-static int file = -1;
+static Descriptor file = {.number = -1};
 static uint64_t written, expected, allowed;
 
 /* A write past the process's limit on file sizes would raise SIGXFSZ. */
@@ -34,8 +36,9 @@ static void open_file(void) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_FSIZE, &limit);
     allowed = limit.rlim_cur < DUMP_SIZE_LIMIT ? limit.rlim_cur : DUMP_SIZE_LIMIT;
-    file = descriptor_move_up((int)syscall(SYS_memfd_create, "GPU core dump", MEMFD_CLOSE_ON_EXEC));
-    fchmod(file, S_IRUSR);
+    int low = (int)syscall(SYS_memfd_create, "GPU core dump", MEMFD_CLOSE_ON_EXEC);
+    fchmod(low, S_IRUSR);
+    file = descriptor_note(descriptor_move_up(low));
     written = 0;
     expected = 1;
 }
@@ -69,7 +72,7 @@ static bool append(const char *bytes, size_t size) {
     if (size > allowed - written)
         return false;
     for (uint64_t end = written + size; written < end;) {
-        ssize_t done = write(file, bytes + size - (end - written), end - written);
+        ssize_t done = write(file.number, bytes + size - (end - written), end - written);
         if (done <= 0 && errno != EINTR)
             return false;
         written += done > 0 ? (uint64_t)done : 0;
@@ -78,26 +81,27 @@ static bool append(const char *bytes, size_t size) {
 }
 
 bool dump_add(const void *bytes, size_t size) {
-    if (file < 0 || !append(bytes, size))
+    if (!descriptor_is_intact(&file) || !append(bytes, size))
         return false;
     has_bytes = true;
     if (written >= expected)
-        expected = dump_layout_end(file);
+        expected = dump_layout_end(file.number);
     return written < expected;
 }
 
 void dump_end(void) {
     if (!deadline || ended_at)
         return;
-    if (file >= 0 && expected && written >= expected) {
-        Exception found = dump_layout_exception(file);
+    if (descriptor_is_intact(&file) && expected && written >= expected) {
+        Exception found = dump_layout_exception(file.number);
         if (found != EXCEPTION_OTHER)
             exception = found;
-        whole = file;
-    } else if (file >= 0) {
-        close(file);
+        whole_device = file.device;
+        whole_inode = file.inode;
+        whole = file.number;
+        file = NO_DESCRIPTOR;
     }
-    file = -1;
+    descriptor_close(&file);
     expected_until = 0;
     ended_at = clock_ms();
 }
@@ -152,7 +156,8 @@ uint32_t dump_native_status(uint32_t status) {
 }
 
 int dump_take(void) {
-    return atomic_exchange(&whole, -1);
+    int number = atomic_exchange(&whole, -1);
+    return descriptor_is_intact(&(Descriptor){number, whole_device, whole_inode}) ? number : -1;
 }
 
 void dump_forget(void) {

@@ -1,11 +1,10 @@
 #include "shim/state/unwind.h"
 
-#include "shim/base/descriptors.h"
-#include "shim/base/import_slots.h"
 #include "shim/base/linker.h"
 #include "shim/base/lock.h"
 #include "shim/base/modules.h"
 #include "shim/base/self.h"
+#include "shim/state/unwind_pipe.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -51,15 +50,6 @@ static void *open_libunwind(void) {
     return library ? library : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
 }
 
-/* libunwind tests addresses through a pipe, and closes whatever has its numbers when that fails. */
-static void keep_pipe_out_of_the_way(Backtrace *function) {
-    modules_refresh();
-    const Module *module = module_containing((uint64_t)function);
-    Dynamic dynamic;
-    if (module && dynamic_read(&dynamic, module))
-        import_replace(&dynamic, "pipe2", (void *)descriptors_open_pipe);
-}
-
 /* Threads may race here. Making them wait could deadlock with one that is inside dlopen. */
 void unwind_prepare(void) {
     if (walk)
@@ -68,7 +58,7 @@ void unwind_prepare(void) {
     bool under_tsan = linker_dlsym()(RTLD_DEFAULT, "__tsan_init");
     void *library = under_tsan ? NULL : open_libunwind();
     Backtrace *found = library ? (Backtrace *)linker_dlsym()(library, "unw_backtrace") : NULL;
-    keep_pipe_out_of_the_way(found);
+    unwind_pipe_guard((const void *)found);
     void *unused;
     backtrace(&unused, 1); /* its first call loads libgcc */
     find_libgcc();

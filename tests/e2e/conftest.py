@@ -3,6 +3,7 @@
 import fcntl
 import os
 import resource
+import shutil
 
 import pytest
 
@@ -76,6 +77,25 @@ def run_on_old_driver(run, simulator_folders):
         pytest.skip("needs the simulator")
     folders = f"{simulator_folders[0] / 'old'}:{run.variables['LD_LIBRARY_PATH']}"
     return run.using(LD_LIBRARY_PATH=folders)
+
+
+@pytest.fixture
+def run_with_helper(run, library, tmp_path):
+    """Runs a copy of the library, whose helper is a shell script, or missing for None."""
+
+    def install(script):
+        run.library = tmp_path / shutil.copy(library, tmp_path)
+        if script:
+            (tmp_path / "cudacheck").write_text(f"#!/bin/sh\n{script}\n")
+            (tmp_path / "cudacheck").chmod(0o755)
+        return run
+
+    return install
+
+
+@pytest.fixture
+def surroundings(build):
+    return build.link("surroundings", build.compile("surroundings.c"), "-ldl")
 
 
 @pytest.fixture

@@ -246,6 +246,9 @@ ENDINGS = {
     "_exit": 3,
     "quick_exit": 4,
     "sigsegv": -signal.SIGSEGV,
+    "sigfpe": -signal.SIGFPE,
+    "sigill": -signal.SIGILL,
+    "sigbus": -signal.SIGBUS,
     "abort": -signal.SIGABRT,
     "sigterm": -signal.SIGTERM,
 }

@@ -1,7 +1,6 @@
 """The swap of rewritten code for a program's own, and what the summary says of it."""
 
 import json
-import shutil
 
 import pytest
 from e2e_build import ARCHITECTURE, PROGRAMS, needs_gpu, needs_simulator
@@ -177,18 +176,6 @@ def test_a_handle_does_not_pass_its_fate_on(run, loads, image):
     result = run.json(loads, "in_turn", files, mode="deep")
     assert result.stderr.split() == ["rewritten", "original", "rewritten"]
     assert counts(result) == (1, 2)
-
-
-@pytest.fixture
-def run_with_helper(run, library, tmp_path):
-    def install(script):
-        run.library = tmp_path / shutil.copy(library, tmp_path)
-        if script:
-            (tmp_path / "cudacheck").write_text(f"#!/bin/sh\n{script}\n")
-            (tmp_path / "cudacheck").chmod(0o755)
-        return run
-
-    return install
 
 
 @needs_simulator

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <cuda.h>
+#include <sys/mman.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -242,6 +243,12 @@ CASE(ends) {
         quick_exit(4);
     if (strcmp(case_argument, "sigsegv") == 0)
         raise(SIGSEGV);
+    if (strcmp(case_argument, "sigfpe") == 0)
+        asm volatile("div %0" : : "r"(0) : "eax", "edx");
+    if (strcmp(case_argument, "sigill") == 0)
+        __builtin_trap();
+    if (strcmp(case_argument, "sigbus") == 0)
+        *(volatile char *)mmap(nullptr, SIZE, PROT_WRITE, MAP_SHARED, fileno(tmpfile()), 0) = 1;
     if (strcmp(case_argument, "reset") == 0)
         cudaDeviceReset();
 }
