@@ -32,9 +32,20 @@ Libs: -L\${libdir} -Xlinker -rpath=\${libdir} -lcudacheck
 END
 }
 
+# The loader finds a library in one of its folders, such as /usr/local/lib, only through its cache.
+refresh_loader_cache() {
+    local PATH=$PATH:/sbin folder
+    while read -r folder; do
+        [ "$folder" -ef "$root/lib" ] || continue
+        ldconfig || echo "The loader's cache is out of date; run ldconfig as root." >&2
+        return
+    done < <(ldconfig -vNX 2>/dev/null | sed -n 's|^\(/[^:]*\):.*|\1|p')
+}
+
 remove_files() {
     rm -rf "$root"/{bin/cudacheck,include/cudacheck.h} "$docs" \
         "$root"/lib/{libcudacheck.so,cudacheck,cmake/cudacheck,pkgconfig/cudacheck.pc}
+    refresh_loader_cache
     echo "removed cudacheck from $root"
 }
 
@@ -58,6 +69,7 @@ copy_files() {
         install -D -t "$root/lib/cudacheck" "$BUILD"/bundled/*
         cp -R "$DEPS/libraries/licenses" "$docs"
     fi
+    refresh_loader_cache
     echo "installed cudacheck $VERSION in $root"
 }
 

@@ -1,5 +1,6 @@
 """`make`, `make install` and `make uninstall`, as a user or a packager runs them."""
 
+import os
 import shlex
 import shutil
 
@@ -72,6 +73,23 @@ def test_destdir_stages_without_touching_the_prefix(install, tmp_path):
     assert files_under(staged) >= ESSENTIALS
     assert f"prefix={prefix}\n" in (staged / "lib/pkgconfig/cudacheck.pc").read_text()
     assert not prefix.exists()
+
+
+def test_loaders_cache_is_refreshed_only_for_its_own_folders(install, make, tmp_path):
+    """The stand-in for ldconfig lists one folder, and notes each time that it is to write."""
+    searched, written = tmp_path / "searched", tmp_path / "written"
+    (tmp_path / "ldconfig").write_text(
+        f'#!/bin/sh\n[ $# = 0 ] && echo >>"{written}"\necho "{searched}/lib: (from ld.so.conf:1)"\n'
+    )
+    (tmp_path / "ldconfig").chmod(0o755)
+    path = f"{tmp_path}:{os.environ['PATH']}"
+    install(f"PREFIX={tmp_path}/other", PATH=path)
+    install(f"PREFIX={searched}", f"DESTDIR={tmp_path}/stage", PATH=path)
+    assert not written.exists()
+    install(f"PREFIX={searched}", PATH=path)
+    assert written.read_text() == "\n"
+    make("uninstall", f"PREFIX={searched}", PATH=path)
+    assert written.read_text() == "\n\n"
 
 
 def test_a_tilde_that_the_shell_left_means_home(install, tmp_path):
