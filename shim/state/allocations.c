@@ -1,12 +1,11 @@
 #include "shim/state/allocations.h"
 
-#include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
+#include "shim/base/sorted_map.h"
 #include "shim/state/history.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/regions.h"
-#include "shim/state/tree.h"
 
 #include <stdatomic.h>
 
@@ -14,11 +13,12 @@ enum {
     CACHE_BITS = 7
 };
 
-typedef struct Entry {
-    TreeNode node;
-    Allocation allocation;
-    struct Entry *older, *newer; /* among the ended */
-} Entry;
+_Static_assert(sizeof(Allocation) == 64 && offsetof(Allocation, base) == 0,
+               "a block is a sorted map's record, and fills one cache line");
+
+typedef struct {
+    uint64_t ended_at, base;
+} Ending;
 
 /* What a thread last found at or before an address; a size of 0 is nothing. */
 typedef struct {
@@ -29,97 +29,107 @@ typedef struct {
 static const PerThread CACHE = {.size = sizeof(Found) << CACHE_BITS};
 static _Thread_local void *own_cache;
 static _Atomic uint64_t version = 1;
-static TreeNode *root;
-static Entry ended = {.older = &ended, .newer = &ended};
-static size_t ended_count;
+static SortedMap blocks = SORTED_MAP_OF(Allocation);
+static SortedMap endings = SORTED_MAP_OF(Ending);
+static Map symbol_codes = MAP_OF(uint64_t); /* by base */
 static _Atomic uint64_t last_serial, epoch;
-static Map code_with_symbols = MAP_OF(char);
 
 static void lock_to_change(void) {
     lock_take(LOCK_ALLOCATIONS);
     atomic_store_explicit(&version, version + 1, memory_order_release);
 }
 
-static bool has_ended(const Entry *entry) {
-    return entry->allocation.fate == FATE_FREED || entry->allocation.fate == FATE_RESET;
+static bool has_ended(const Allocation *block) {
+    return block->fate == FATE_FREED || block->fate == FATE_RESET;
 }
 
-static void leave_ended(Entry *entry) {
-    if (!has_ended(entry))
-        return;
-    entry->older->newer = entry->newer;
-    entry->newer->older = entry->older;
-    ended_count--;
+static void leave_endings(const Allocation *block) {
+    if (has_ended(block))
+        sorted_remove(&endings, block->ended_at);
 }
 
-static void discard(Entry *entry) {
-    history_keep(&entry->allocation);
-    leave_ended(entry);
-    root = tree_remove(root, entry->node.key);
-    heap_release(entry, sizeof *entry);
+/* For a block that is about to be removed or overwritten. */
+static void let_go(const Allocation *block) {
+    history_keep(block);
+    leave_endings(block);
+    if (block->kind == MEMORY_SYMBOL)
+        map_remove(&symbol_codes, block->base);
 }
 
-static void set_fate(Entry *entry, Fate fate, StackId stack) {
-    leave_ended(entry);
-    if (entry->allocation.fate == FATE_LIVE)
-        entry->allocation.ended_at = ++epoch;
-    entry->allocation.fate = fate;
-    entry->allocation.ended = fate == FATE_LIVE ? 0 : stack;
-    if (!has_ended(entry))
-        return;
-    entry->newer = &ended;
-    entry->older = ended.older;
-    ended.older->newer = entry;
-    ended.older = entry;
-    if (++ended_count > ENDED_LIMIT)
-        discard(ended.newer);
+static void discard(const Allocation *block) {
+    let_go(block);
+    sorted_remove(&blocks, block->base);
 }
 
-/* The last entry that has a byte in [first, last]. */
-static Entry *overlapping(uint64_t first, uint64_t last) {
-    Entry *entry = (Entry *)tree_at_or_before(root, last);
-    return entry && entry->allocation.base + (entry->allocation.size - 1) >= first ? entry : NULL;
+static void set_fate(Allocation *block, Fate fate, StackId stack) {
+    leave_endings(block);
+    if (block->fate == FATE_LIVE)
+        block->ended_at = ++epoch;
+    block->fate = fate;
+    block->ended = fate == FATE_LIVE ? 0 : stack;
+    Ending *ending = has_ended(block) ? sorted_add(&endings, block->ended_at) : NULL;
+    if (ending)
+        ending->base = block->base;
 }
 
-static Entry *entry_from(uint64_t address) {
-    return (Entry *)tree_at_or_after(root, address);
+/* Blocks move when one is discarded, so this comes last. */
+static void unlock_after_endings(void) {
+    while (endings.count > ENDED_LIMIT) {
+        const Ending *oldest = sorted_at_or_after(&endings, 0);
+        discard(sorted_find(&blocks, oldest->base));
+    }
+    lock_drop(LOCK_ALLOCATIONS);
 }
 
-static Entry *entry_of(const Allocation *allocation) {
-    Entry *entry = overlapping(allocation->base, allocation->base);
-    return entry && entry->allocation.serial == allocation->serial ? entry : NULL;
+/* The last block that has a byte in [first, last]. */
+static Allocation *overlapping(uint64_t first, uint64_t last) {
+    Allocation *block = sorted_at_or_before(&blocks, last);
+    return block && block->base + (block->size - 1) >= first ? block : NULL;
+}
+
+static Allocation *block_of(const Allocation *copy) {
+    Allocation *block = sorted_find(&blocks, copy->base);
+    return block && block->serial == copy->serial ? block : NULL;
+}
+
+/* Displaces all in the range, and returns the place for a block there. CUDA mostly hands out the
+ * address of an earlier block, whose place then serves. */
+static Allocation *clear_place(uint64_t base, uint64_t last, uint8_t *marks) {
+    for (Allocation *old; (old = overlapping(base, last)); discard(old)) {
+        if (old->fate == FATE_LIVE)
+            *marks |= MARK_OVERLAID;
+        if (old->base == base) {
+            let_go(old);
+            return old;
+        }
+    }
+    return sorted_add(&blocks, base);
 }
 
 void allocations_add(const Allocation *allocation) {
     uint64_t last = allocation->base + allocation->size - 1;
     if (!allocation->size || last < allocation->base || last == UINT64_MAX)
         return;
-    Entry *entry = heap_allocate(sizeof *entry);
     uint8_t marks = allocation->marks;
     regions_add(allocation->base, last);
     lock_to_change();
-    for (Entry *old; (old = overlapping(allocation->base, last));) {
-        if (old->allocation.fate == FATE_LIVE)
-            marks |= MARK_OVERLAID;
-        discard(old);
-    }
-    if (entry) {
-        entry->allocation = *allocation;
-        entry->allocation.serial = ++last_serial;
-        entry->allocation.fate = FATE_LIVE;
-        entry->allocation.marks = marks;
-        entry->node.key = allocation->base;
-        root = tree_insert(root, &entry->node);
-        map_put(&code_with_symbols, allocation->code);
+    Allocation *block = clear_place(allocation->base, last, &marks);
+    if (block) {
+        *block = *allocation;
+        block->serial = ++last_serial;
+        block->fate = FATE_LIVE;
+        block->marks = marks;
     }
     lock_drop(LOCK_ALLOCATIONS);
 }
 
-static bool copy_and_unlock(const Entry *entry, Allocation *found) {
-    if (entry)
-        *found = entry->allocation;
+void allocation_set_code(uint64_t base, uint64_t code) {
+    lock_take(LOCK_ALLOCATIONS);
+    const Allocation *block = sorted_find(&blocks, base);
+    uint64_t *owner = block && block->kind == MEMORY_SYMBOL ? map_put(&symbol_codes, base) : NULL;
+    if (owner)
+        *owner = code;
     lock_drop(LOCK_ALLOCATIONS);
-    return entry;
 }
 
 static bool holds(const Allocation *allocation, uint64_t address) {
@@ -134,8 +144,10 @@ static const Allocation *look_up(uint64_t address, Found *spare) {
         (found->address == address || holds(&found->allocation, address)))
         return &found->allocation;
     lock_take(LOCK_ALLOCATIONS);
-    const Entry *entry = (Entry *)tree_at_or_before(root, address);
-    *found = (Found){address, version, entry ? entry->allocation : (Allocation){0}};
+    const Allocation *block = sorted_at_or_before(&blocks, address);
+    found->address = address;
+    found->version = version;
+    found->allocation = block ? *block : (Allocation){0};
     lock_drop(LOCK_ALLOCATIONS);
     return &found->allocation;
 }
@@ -163,95 +175,95 @@ bool allocation_up_to(uint64_t address, Allocation *found) {
 
 bool allocation_from(uint64_t address, Allocation *found) {
     lock_take(LOCK_ALLOCATIONS);
-    return copy_and_unlock(entry_from(address), found);
-}
-
-static void visit_in_order(const TreeNode *node, AllocationVisitor *visit, void *state) {
-    for (; node; node = node->children[1]) {
-        visit_in_order(node->children[0], visit, state);
-        visit(&((const Entry *)node)->allocation, state);
-    }
+    const Allocation *block = sorted_at_or_after(&blocks, address);
+    if (block)
+        *found = *block;
+    lock_drop(LOCK_ALLOCATIONS);
+    return block;
 }
 
 void allocations_visit(AllocationVisitor *visit, void *state) {
     lock_take(LOCK_ALLOCATIONS);
-    visit_in_order(root, visit, state);
+    for (const Allocation *block = NULL; (block = sorted_next(&blocks, block));)
+        visit(block, state);
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 bool allocation_change_fate(Allocation *allocation, Fate fate, StackId stack) {
     lock_to_change();
-    Entry *entry = entry_of(allocation);
-    if (entry && entry->allocation.fate != allocation->fate)
-        entry = NULL;
-    if (entry)
-        set_fate(entry, fate, stack);
-    return copy_and_unlock(entry, allocation);
+    Allocation *block = block_of(allocation);
+    bool changes = block && block->fate == allocation->fate;
+    if (changes) {
+        set_fate(block, fate, stack);
+        *allocation = *block;
+    }
+    unlock_after_endings();
+    return changes;
 }
 
 void allocation_forget(const Allocation *allocation) {
     lock_to_change();
-    Entry *entry = entry_of(allocation);
-    if (entry)
-        discard(entry);
+    const Allocation *block = block_of(allocation);
+    if (block)
+        discard(block);
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 void allocation_mark(uint64_t address, unsigned mark) {
     lock_to_change();
-    Entry *entry = overlapping(address, address);
-    if (entry)
-        entry->allocation.marks |= mark;
+    Allocation *block = overlapping(address, address);
+    if (block)
+        block->marks |= mark;
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 void allocation_mark_reached(uint64_t address, int device) {
     lock_to_change();
-    Entry *entry = overlapping(address, address);
-    if (entry)
-        entry->allocation.reached_by |= 1U << device;
+    Allocation *block = overlapping(address, address);
+    if (block)
+        block->reached_by |= 1U << device;
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 void allocations_forget_reach(void) {
     lock_to_change();
-    for (Entry *entry = entry_from(0); entry; entry = entry_from(entry->node.key + 1))
-        entry->allocation.reached_by = 0;
+    for (Allocation *block = NULL; (block = sorted_next(&blocks, block));)
+        block->reached_by = 0;
     epoch++;
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 void allocation_rename(uint64_t address, const char *name) {
     lock_to_change();
-    Entry *entry = overlapping(address, address);
-    if (entry)
-        entry->allocation.name = name;
+    Allocation *block = overlapping(address, address);
+    if (block)
+        block->name = name;
     lock_drop(LOCK_ALLOCATIONS);
 }
 
 void allocations_reset(const Teardown *teardown) {
     lock_to_change();
-    for (Entry *entry = entry_from(0); entry; entry = entry_from(entry->node.key + 1)) {
-        const Allocation *block = &entry->allocation;
+    for (Allocation *block = NULL; (block = sorted_next(&blocks, block));) {
         if (block->kind == MEMORY_POOL || block->kind == MEMORY_GRAPH ||
             block->kind == MEMORY_VMM || !teardown_takes(teardown, block->context, block->device))
             continue;
         if (block->fate == FATE_LIVE)
-            set_fate(entry, FATE_RESET, teardown->stack);
+            set_fate(block, FATE_RESET, teardown->stack);
         else if (block->fate == FATE_QUARANTINED)
-            set_fate(entry, FATE_FREED, block->ended);
+            set_fate(block, FATE_FREED, block->ended);
     }
-    lock_drop(LOCK_ALLOCATIONS);
+    unlock_after_endings();
 }
 
 void allocations_unload(uint64_t code, StackId stack) {
     lock_to_change();
-    Entry *entry = map_find(&code_with_symbols, code) ? entry_from(0) : NULL;
-    for (; entry; entry = entry_from(entry->node.key + 1))
-        if (entry->allocation.code == code && entry->allocation.fate == FATE_LIVE)
-            set_fate(entry, FATE_FREED, stack);
-    map_remove(&code_with_symbols, code);
-    lock_drop(LOCK_ALLOCATIONS);
+    size_t cursor = 0;
+    for (const uint64_t *owner; (owner = map_next(&symbol_codes, &cursor));) {
+        Allocation *block = *owner == code ? sorted_find(&blocks, map_key_of(owner)) : NULL;
+        if (block && block->fate == FATE_LIVE)
+            set_fate(block, FATE_FREED, stack);
+    }
+    unlock_after_endings();
 }
 
 uint64_t allocations_last_serial(void) {

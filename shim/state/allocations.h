@@ -37,7 +37,6 @@ typedef struct {
     uint64_t size;
     uint64_t serial; /* tells apart the blocks that have had one address */
     uint64_t context;
-    uint64_t code;     /* the module or library that holds a symbol */
     const char *name;  /* lasting, or NULL */
     uint64_t ended_at; /* allocations_epoch() once it had ended */
     StackId made, ended;
@@ -54,6 +53,9 @@ static inline uint64_t allocation_end(const Allocation *block) {
 
 /* Gives the block its serial. Ignores an empty one. */
 void allocations_add(const Allocation *allocation);
+
+/* Names the module or library that holds the symbol at `base`. */
+void allocation_set_code(uint64_t base, uint64_t code);
 
 bool allocation_containing(uint64_t address, Allocation *found);
 

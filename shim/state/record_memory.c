@@ -29,9 +29,9 @@ static void add_symbol(Call *call, Allocation symbol) {
     symbol.size = call_output(call, ROLE_OUT_SIZE);
     if (!symbol.base || is_known_symbol(&symbol))
         return;
-    symbol.code = call_get(call, ROLE_CODE);
     symbol.name = name_keep((const char *)call_get(call, ROLE_NAME), ALLOCATION_NAME_LIMIT);
     add(call, symbol);
+    allocation_set_code(symbol.base, call_get(call, ROLE_CODE));
 }
 
 void record_allocation(Call *call) {

@@ -14,6 +14,7 @@ enum {
 
 /* By base. An empty place has size 0. */
 static Allocation model[SPACE];
+static uint64_t codes[SPACE];
 
 static Allocation *model_containing(uint64_t address) {
     for (Allocation *block = model; block < model + SPACE; block++)
@@ -24,9 +25,9 @@ static Allocation *model_containing(uint64_t address) {
 
 static bool same(const Allocation *a, const Allocation *b) {
     return a->base == b->base && a->size == b->size && a->serial == b->serial &&
-           a->context == b->context && a->code == b->code && a->name == b->name &&
-           a->made == b->made && a->ended == b->ended && a->device == b->device &&
-           a->kind == b->kind && a->fate == b->fate && a->marks == b->marks;
+           a->context == b->context && a->name == b->name && a->made == b->made &&
+           a->ended == b->ended && a->device == b->device && a->kind == b->kind &&
+           a->fate == b->fate && a->marks == b->marks;
 }
 
 static void add(uint64_t base, StackId stack) {
@@ -35,8 +36,11 @@ static void add(uint64_t base, StackId stack) {
     block.context = 1 + random_below(OWN_CONTEXT);
     block.device = (int16_t)random_below(2);
     block.kind = (uint8_t)random_below(MEMORY_SYMBOL + 1);
-    block.code = block.kind == MEMORY_SYMBOL ? 1 + random_below(2) : 0;
     allocations_add(&block);
+    if (block.size) {
+        codes[base] = block.kind == MEMORY_SYMBOL ? 1 + random_below(2) : 0;
+        allocation_set_code(base, codes[base]);
+    }
     for (uint64_t byte = base; byte < base + block.size; byte++) {
         Allocation *old = model_containing(byte);
         if (old && old->fate == FATE_LIVE)
@@ -102,7 +106,7 @@ static void reset(StackId stack) {
 static void unload(uint64_t code, StackId stack) {
     allocations_unload(code, stack);
     for (Allocation *block = model; block < model + SPACE; block++) {
-        if (block->code == code && block->fate == FATE_LIVE) {
+        if (codes[block - model] == code && block->fate == FATE_LIVE) {
             block->fate = FATE_FREED;
             block->ended = stack;
         }
@@ -125,10 +129,10 @@ static void compare(uint64_t address) {
 }
 
 static void test_against_model(void) {
-    Allocation held = {0};
+    Allocation held = {.base = 1};
     contexts_add(OWN_CONTEXT);
     for (StackId step = 1; step <= STEPS; step++) {
-        uint64_t address = random_below(SPACE);
+        uint64_t address = 1 + random_below(SPACE - 1);
         uint64_t choice = random_below(20);
         if (random_below(4) == 0)
             allocation_containing(address, &held);

@@ -1,14 +1,19 @@
 #include "shim/device/redzones/zones.h"
 
 #include "shim/base/heap.h"
-#include "shim/base/map.h"
+#include "shim/base/sorted_map.h"
 #include "shim/device/redzones/padding_size.h"
 #include "shim/state/journal.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 
-static Map by_base = MAP_OF(Zone *);
+typedef struct {
+    uint64_t key;
+    Zone *zone;
+} Listing;
+
+static SortedMap by_base = SORTED_MAP_OF(Listing);
 static Area *areas;
 static atomic_size_t counts[ZONE_STATES];
 static _Atomic uint64_t block_bytes, total_cost;
@@ -82,8 +87,8 @@ static Area *area_for(const Allocation *block) {
 }
 
 Zone *zone_at(uint64_t base) {
-    Zone **slot = map_find(&by_base, base);
-    return slot ? *slot : NULL;
+    const Listing *listing = sorted_find(&by_base, base);
+    return listing ? listing->zone : NULL;
 }
 
 Zone *zone_of(const Allocation *block) {
@@ -97,12 +102,12 @@ Zone *zone_add(const Allocation *block, uint32_t padding) {
         zone_remove(old);
     Area *area = area_for(block);
     Zone *zone = area ? heap_allocate(sizeof *zone) : NULL;
-    Zone **slot = zone ? map_put(&by_base, key_of(block)) : NULL;
-    if (!slot) {
+    Listing *listing = zone ? sorted_add(&by_base, key_of(block)) : NULL;
+    if (!listing) {
         heap_release(zone, sizeof *zone);
         return NULL;
     }
-    *slot = zone;
+    listing->zone = zone;
     *zone = (Zone){.area = area,
                    .base = block->base,
                    .size = block->size,
@@ -124,7 +129,7 @@ void zone_remove(Zone *zone) {
         total_cost -= padding_cost(zone->size, zone->padding);
     }
     unlink_zone(zone);
-    map_remove(&by_base, key_for(zone->base, zone->size, zone->is_pooled));
+    sorted_remove(&by_base, key_for(zone->base, zone->size, zone->is_pooled));
     heap_release(zone, sizeof *zone);
 }
 
