@@ -10,7 +10,11 @@ import tempfile
 from pathlib import Path
 
 import calls
+import first_report
+import footprint
 import kernels
+import lookup
+import startup
 import training
 from harness import ROOT, Bench, BenchError
 
@@ -19,6 +23,10 @@ BENCHMARKS = {
     "calls": calls.measure,
     "kernels": kernels.measure,
     "train": training.measure,
+    "startup": startup.measure,
+    "report": first_report.measure,
+    "memory": footprint.measure,
+    "lookup": lookup.measure,
 }
 OTHER_NAMES = {"deep": "kernels"}
 
