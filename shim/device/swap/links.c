@@ -14,11 +14,12 @@ enum {
 
 static Map by_state = MAP_OF(Link *);
 static Map by_result = MAP_OF(Link *);
+static Link *oldest, **after_newest = &oldest; /* those of by_result */
 static _Atomic size_t copied_bytes;
 
-static Link *find(const Map *map, uint64_t key) {
+static Link *find(uint64_t state) {
     lock_take(LOCK_REWRITTEN);
-    Link **found = map_find(map, key);
+    Link **found = map_find(&by_state, state);
     Link *link = found ? *found : NULL;
     lock_drop(LOCK_REWRITTEN);
     return link;
@@ -35,18 +36,23 @@ static void release(Link *link) {
 
 /* Releases the link if the key has one already. */
 static void put(Map *map, uint64_t key, Link *link) {
+    link->key = key;
     lock_take(LOCK_REWRITTEN);
     Link **place = map_put(map, key);
     bool is_kept = place && !*place;
     if (is_kept)
         *place = link;
+    if (is_kept && map == &by_result) {
+        *after_newest = link;
+        after_newest = &link->newer;
+    }
     lock_drop(LOCK_REWRITTEN);
     if (!is_kept)
         release(link);
 }
 
 static Link *take(uint64_t state) {
-    Link *link = find(&by_state, state);
+    Link *link = find(state);
     lock_take(LOCK_REWRITTEN);
     map_remove(&by_state, state);
     lock_drop(LOCK_REWRITTEN);
@@ -62,8 +68,32 @@ static void begin(uint64_t state, const JitOptions *options) {
     put(&by_state, state, link);
 }
 
+/* Gives up the oldest finished link that no load is reading. */
+static bool evict(void) {
+    lock_take(LOCK_REWRITTEN);
+    Link **place = &oldest;
+    while (*place && (*place)->readers)
+        place = &(*place)->newer;
+    Link *link = *place;
+    if (link) {
+        map_remove(&by_result, link->key);
+        *place = link->newer;
+        after_newest = link->newer ? after_newest : place;
+    }
+    lock_drop(LOCK_REWRITTEN);
+    release(link);
+    return link;
+}
+
+static bool make_room(size_t size) {
+    while (copied_bytes + size > COPY_LIMIT)
+        if (!evict())
+            return false;
+    return true;
+}
+
 static bool keep_input(Link *link, Image image) {
-    bool fits = image.size && image.size <= COPY_LIMIT && copied_bytes + image.size <= COPY_LIMIT;
+    bool fits = image.size && image.size <= COPY_LIMIT && make_room(image.size);
     LinkInput *input = fits ? heap_allocate(sizeof *input + image.size) : NULL;
     if (!input)
         return false;
@@ -95,7 +125,7 @@ static bool keep_argument(Link *link, const Call *call) {
 
 /* The program uses a state from one thread at a time. */
 static void add(const Call *call, const JitOptions *options) {
-    Link *link = find(&by_state, argument_at(call, 0));
+    Link *link = find(argument_at(call, 0));
     if (!link)
         return;
     jit_options_add(&link->options, options);
@@ -142,6 +172,20 @@ uint32_t links_follow(Call *call, Forward *forward) {
     return status;
 }
 
-const Link *link_that_made(Image cubin) {
-    return copied_bytes ? find(&by_result, key_of(cubin)) : NULL;
+Link *link_that_made(Image cubin) {
+    if (!copied_bytes)
+        return NULL;
+    uint64_t key = key_of(cubin);
+    lock_take(LOCK_REWRITTEN);
+    Link **found = map_find(&by_result, key);
+    Link *link = found ? *found : NULL;
+    if (link)
+        link->readers++;
+    lock_drop(LOCK_REWRITTEN);
+    return link;
+}
+
+void link_put_back(Link *link) {
+    if (link)
+        link->readers--;
 }

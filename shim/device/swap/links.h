@@ -13,16 +13,21 @@ typedef struct LinkInput {
     uint8_t bytes[];
 } LinkInput;
 
-typedef struct {
+typedef struct Link {
     JitOptions options;
     LinkInput *inputs;
     bool lacks_input;
+    uint64_t key;
+    struct Link *newer;
+    _Atomic unsigned readers;
 } Link;
 
 /* Forwards a call of the cuLink family. */
 uint32_t links_follow(Call *call, Forward *forward);
 
-/* It lasts for ever. NULL when there was none, or not all of its inputs could be kept. */
-const Link *link_that_made(Image cubin);
+/* NULL when there was none, not all of its inputs could be kept, or it has made way for 256 MiB of
+ * newer ones. It lasts until it is put back, which accepts NULL. */
+Link *link_that_made(Image cubin);
+void link_put_back(Link *link);
 
 #endif

@@ -5,7 +5,6 @@
 #include "shim/api/jit_abi.h"
 #include "shim/base/heap.h"
 #include "shim/base/peek.h"
-#include "shim/device/swap/links.h"
 
 #include <string.h>
 
@@ -51,7 +50,7 @@ static bool add_wrapped_objects(Source *source, uint64_t address) {
 }
 
 static bool add_link_inputs(Source *source, Image image, JitOptions *options) {
-    const Link *link = link_that_made(image);
+    const Link *link = source->link = link_that_made(image);
     if (!link)
         return true;
     *options = link->options;
@@ -87,6 +86,7 @@ const char *source_read(Source *source, const Call *call, JitOptions *options) {
 }
 
 void source_release(Source *source) {
+    link_put_back(source->link);
     heap_release(source->images, source->capacity * sizeof(Word));
     heap_release((void *)source->file.start, source->file.size);
 }

@@ -3,13 +3,14 @@
 #define CUDACHECK_SHIM_DEVICE_SWAP_SOURCE_H
 
 #include "common/spelling.h"
-#include "shim/device/swap/jit_options.h"
+#include "shim/device/swap/links.h"
 #include "shim/state/images.h"
 
 typedef struct {
     Word *images; /* what was loaded, and then the objects that it was linked from */
     size_t count, capacity;
     Image file;
+    Link *link;
 } Source;
 
 /* For a load that has succeeded. Adds the options of a link that made the image. Returns NULL, or
