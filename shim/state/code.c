@@ -84,12 +84,12 @@ bool kernel_find(uint64_t handle, Kernel *found) {
     return fetch(&kernels, handle, found, sizeof *found);
 }
 
-size_t kernels_named(const char *symbol, uint64_t *handles, size_t capacity) {
+size_t kernels_named(const char *symbol, bool takes_all, uint64_t *handles, size_t capacity) {
     lock_take(LOCK_CODE);
     size_t count = 0;
     size_t cursor = 0;
     for (const Kernel *kernel; count < capacity && (kernel = map_next(&kernels, &cursor));)
-        if (kernel->symbol == symbol && kernel->code && !kernel->is_function)
+        if (kernel->symbol == symbol && (takes_all || (kernel->code && !kernel->is_function)))
             handles[count++] = map_key_of(kernel);
     lock_drop(LOCK_CODE);
     return count;

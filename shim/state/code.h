@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 enum {
-    KERNEL_NAME_LIMIT = 16384
+    KERNEL_NAME_LIMIT = 16384,
+    NAMESAKE_LIMIT = 64
 };
 
 typedef struct {
@@ -43,8 +44,9 @@ void kernels_unload(uint64_t code);
 
 bool kernel_find(uint64_t handle, Kernel *found);
 
-/* The handles of CUkernels with this lasting symbol and known code. Returns how many it wrote. */
-size_t kernels_named(const char *symbol, uint64_t *handles, size_t capacity);
+/* The handles with this lasting symbol: all, or only CUkernels with known code. Returns how many it
+ * wrote. */
+size_t kernels_named(const char *symbol, bool takes_all, uint64_t *handles, size_t capacity);
 
 /* By the address of the host's stand-in for a __device__ or __constant__ variable. */
 void variables_add(uint64_t stand_in, Variable variable);

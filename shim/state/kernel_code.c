@@ -5,10 +5,6 @@
 #include "shim/state/code.h"
 #include "shim/state/signatures.h"
 
-enum {
-    NAMESAKE_LIMIT = 64
-};
-
 static bool is_function_of(uint64_t function, uint64_t kernel) {
     uint64_t own = 0;
     return DRIVER_CALL(cuKernelGetFunction, (uint64_t)&own, kernel) == STATUS_SUCCESS &&
@@ -19,7 +15,7 @@ static bool is_function_of(uint64_t function, uint64_t kernel) {
  * With a single kernel of the name, the function may be that of another context. */
 static uint64_t code_of_namesake(uint64_t function, const char *symbol) {
     uint64_t handles[NAMESAKE_LIMIT];
-    size_t count = kernels_named(symbol, handles, NAMESAKE_LIMIT);
+    size_t count = kernels_named(symbol, false, handles, NAMESAKE_LIMIT);
     Kernel kernel = {0};
     for (size_t i = 0; i < count && !kernel.code; i++)
         if (count == 1 || is_function_of(function, handles[i]))

@@ -171,6 +171,12 @@ def test_what_fails_natively_fails_the_same_way(run, loads, tmp_path):
     assert refusing.json(loads, "statuses", wrong, mode="deep").stdout == native.stdout
 
 
+def test_a_checked_namesake_does_not_excuse_an_unchecked_kernel(run, loads, image):
+    files = f"{image('ptx')},{image('closed')}"
+    (report,) = run.json(loads, "freed_for_namesake", files, mode="deep", redzones=0).reports
+    assert (report["id"], report["severity"]) == ("freed-argument", "warning")
+
+
 def test_a_handle_does_not_pass_its_fate_on(run, loads, image):
     files = ",".join(str(image(kind)) for kind in ["ptx", "closed", "ptx"])
     result = run.json(loads, "in_turn", files, mode="deep")

@@ -172,6 +172,45 @@ CASE(in_turn) {
     }
 }
 
+/* The first block is small enough for the quarantine. The load fits only once that has gone. */
+CASE(when_memory_is_short) {
+    CUmodule module;
+    CUdeviceptr small, large;
+    size_t available, total;
+    start();
+    OK(cuMemAlloc(&small, 1 << 20));
+    OK(cuMemGetInfo(&available, &total));
+    OK(cuMemAlloc(&large, (available >> 21 << 21) - (8 << 20)));
+    OK(cuMemGetInfo(&available, &total));
+    char needed[32];
+    (void)snprintf(needed, sizeof needed, "%zu", (available >> 20) + 1);
+    OK(setenv("SIM_LOAD_MIB", needed, 1));
+    OK(cuMemFree(small));
+    OK(cuModuleLoadData(&module, image));
+    OK(cuMemFree(large));
+    use_module(module);
+}
+
+/* The argument is two files, with a comma between. The second one's kernel gets freed memory. */
+CASE(freed_for_namesake) {
+    CUmodule modules[2];
+    CUfunction function;
+    CUdeviceptr buffer;
+    long offset = 0;
+    OK(cuInit(0));
+    enter_context();
+    char *paths = (char *)case_argument;
+    for (int i = 0; i < 2; i++) {
+        read_image(strsep(&paths, ","));
+        OK(cuModuleLoadData(&modules[i], image));
+    }
+    OK(cuModuleGetFunction(&function, modules[1], KERNEL));
+    OK(cuMemAlloc(&buffer, 4));
+    OK(cuMemFree(buffer));
+    OK(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&buffer, &offset}, NULL));
+    OK(cuCtxSynchronize());
+}
+
 CASE(statuses) {
     CUmodule module;
     CUlibrary library;

@@ -5,6 +5,7 @@
 #include "tests/sim/driver/handle.h"
 #include "tests/sim/driver/jit.h"
 #include "tests/sim/driver/ptx_text.h"
+#include "tests/sim/driver/switches.h"
 #include "tests/sim/driver/work.h"
 
 #include <stdlib.h>
@@ -28,6 +29,8 @@ static CUresult check_code(const struct image *image) {
 // A module belongs to a context, and must suit the device at once. A library does neither.
 static CUresult load(struct module **module, const void *data, struct context *context) {
     REQUIRE(module && data, "The result pointer and the image cannot be NULL");
+    if (blocks_free_memory() < (size_t)switch_number("SIM_LOAD_MIB", 0, 0, 1024) << 20)
+        return fail(CUDA_ERROR_OUT_OF_MEMORY, "There is no room for the code");
     struct image image;
     TRY(image_open(&image, data));
     if (context && (!image.runs_on_device || image.is_refused)) {
