@@ -1,3 +1,4 @@
+/* The versions of the release and of its logs. */
 #ifndef CUDACHECK_COMMON_VERSION_H
 #define CUDACHECK_COMMON_VERSION_H
 

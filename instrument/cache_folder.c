@@ -1,5 +1,7 @@
 #include "instrument/cache_folder.h"
 
+#include "common/folders.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -8,15 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static void make_folders(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(path, S_IRWXU);
-}
 
 static bool is_private(int folder) {
     struct stat status;
@@ -28,7 +21,8 @@ static int open_private(const char *parent, const char *rest) {
     char path[PATH_MAX];
     if (!parent || !*parent || snprintf(path, sizeof path, "%s%s", parent, rest) >= PATH_MAX)
         return -1;
-    make_folders(path);
+    make_folders_for(path, S_IRWXU);
+    mkdir(path, S_IRWXU);
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0 || is_private(folder))
         return folder;

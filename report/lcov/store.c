@@ -1,5 +1,6 @@
 #include "report/lcov/store.h"
 
+#include "common/folders.h"
 #include "common/planted.h"
 #include "report/file_lock.h"
 #include "report/lcov/extents.h"
@@ -20,16 +21,6 @@
 static bool fail(Message *problem, const char *words) {
     message_add(problem, words);
     return false;
-}
-
-static void make_folders(const char *path) {
-    char *copy = strdup(path);
-    for (char *slash = copy; slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(copy, 0777);
-        *slash = '/';
-    }
-    free(copy);
 }
 
 static bool is_still_at(int file, const char *path) {
@@ -57,7 +48,10 @@ static FILE *open_locked(const char *path, Message *problem) {
         fail(problem, "it is not a regular file");
         return NULL;
     }
-    make_folders(path);
+    char *copy = strdup(path);
+    if (copy)
+        make_folders_for(copy, 0777);
+    free(copy);
     FILE *file;
     while ((file = open_or_create(path))) {
         if (!file_lock(fileno(file))) {

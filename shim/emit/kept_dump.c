@@ -1,5 +1,6 @@
 #include "shim/emit/kept_dump.h"
 
+#include "common/folders.h"
 #include "common/job.h"
 #include "common/printable.h"
 #include "common/whole_write.h"
@@ -30,15 +31,6 @@ static Text folder_path(void) {
     return folder;
 }
 
-/* A failure shows when the file is made. */
-static void make_folders_for(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 /* Returns 0 or an errno. */
 static int copy(int from, int to) {
     struct stat status;
@@ -55,7 +47,7 @@ static int copy(int from, int to) {
 
 /* Fills in the Xs of `path`. Returns 0 or an errno, and leaves no part of a file. */
 static int save(int dump, char *path) {
-    make_folders_for(path);
+    make_folders_for(path, S_IRWXU);
     int file = mkostemps(path, strlen(SUFFIX), O_CLOEXEC);
     if (file < 0)
         return errno;

@@ -1,6 +1,5 @@
 /* Redzones on a GPU that holds the library's copies up. The driver is played here. */
 #include "shim/api/cuda_abi.h"
-#include "shim/api/driver.h"
 #include "shim/base/clock.h"
 #include "shim/checks/pending.h"
 #include "shim/device/redzones/redzones.h"
@@ -8,9 +7,9 @@
 #include "shim/state/handles.h"
 #include "shim/state/journal.h"
 #include "tests/unit/calls.h"
+#include "tests/unit/played_driver.h"
 
 enum {
-    CONTEXT = 0x1000,
     LANE = 0x100,
     SIZE = 100,
     STEP = 512,
@@ -28,15 +27,6 @@ static struct {
 static size_t copy_count, trips;
 static uint64_t next_turn, delay_ms;
 static bool kernel_spins; /* and holds the copies up for as long */
-
-static uint32_t succeed(void) {
-    return STATUS_SUCCESS;
-}
-
-static uint32_t get_context(uint64_t *context) {
-    *context = CONTEXT;
-    return STATUS_SUCCESS;
-}
 
 static uint32_t create_stream(uint64_t *stream) {
     *stream = LANE;
@@ -69,32 +59,6 @@ static uint32_t query(uint64_t stream) {
     copy_count = 0;
     trips++;
     return STATUS_SUCCESS;
-}
-
-/* Takes the place of the library's own, so that it finds the functions above. */
-void *dynamic_function(const Dynamic *dynamic, const char *name) {
-    (void)dynamic;
-    const struct {
-        const char *name;
-        void *function;
-    } played[] = {{"cuCtxGetCurrent", get_context},       {"cuStreamCreate", create_stream},
-                  {"cuMemcpyHtoDAsync_v2", copy},         {"cuMemcpyDtoHAsync_v2", copy},
-                  {"cuMemGetAddressRange_v2", get_range}, {"cuStreamQuery", query}};
-    for (size_t i = 0; i < COUNT(played); i++)
-        if (strcmp(name, played[i].name) == 0)
-            return played[i].function;
-    return succeed;
-}
-
-bool dynamic_read(Dynamic *dynamic, const Module *module) {
-    *dynamic = (Dynamic){.module = module};
-    return false;
-}
-
-const char *dynamic_next_needed(const Dynamic *dynamic, size_t *cursor) {
-    (void)dynamic;
-    ++*cursor;
-    return NULL;
 }
 
 static Allocation allocate(size_t index) {
@@ -178,8 +142,11 @@ static void test_block_that_has_left_the_quarantine_is_not_painted(void) {
 }
 
 int main(void) {
-    static Module module = {.loaded = true};
-    driver_attach(&(Dynamic){.module = &module});
+    static const Played functions[] = {
+        {"cuStreamCreate", create_stream}, {"cuMemcpyHtoDAsync_v2", copy},
+        {"cuMemcpyDtoHAsync_v2", copy},    {"cuMemGetAddressRange_v2", get_range},
+        {"cuStreamQuery", query},          {0}};
+    play_driver(functions);
     test_write_is_found_while_others_have_the_gpu();
     test_frees_in_a_row_share_their_trips();
     test_paint_that_is_held_up_is_not_judged();

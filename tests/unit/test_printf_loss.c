@@ -1,16 +1,15 @@
 /* What kernels count of their printf calls, against what the driver writes. Both are played here.
  */
 #include "common/printf_account.h"
-#include "shim/api/driver.h"
 #include "shim/checks/pending.h"
 #include "shim/device/deep/printf_loss.h"
 #include "shim/device/deep/stations.h"
 #include "shim/state/journal.h"
 #include "shim/state/printed.h"
 #include "tests/unit/calls.h"
+#include "tests/unit/played_driver.h"
 
 enum {
-    CONTEXT = 0x1000,
     ROOM = 4096, /* in messages */
     MESSAGE_SIZE = 256,
     QUIET_SITE = 1,
@@ -19,15 +18,6 @@ enum {
 
 static DeepMailbox mailbox;
 static uint64_t written;
-
-static uint32_t succeed(void) {
-    return STATUS_SUCCESS;
-}
-
-static uint32_t get_context(uint64_t *context) {
-    *context = CONTEXT;
-    return STATUS_SUCCESS;
-}
 
 static uint32_t get_device(int *device) {
     *device = 0;
@@ -40,26 +30,6 @@ static uint32_t get_limit(uint64_t *limit) {
 }
 
 /* These take the place of the library's own. */
-void *dynamic_function(const Dynamic *dynamic, const char *name) {
-    (void)dynamic;
-    if (strcmp(name, "cuCtxGetCurrent") == 0)
-        return get_context;
-    if (strcmp(name, "cuCtxGetDevice") == 0)
-        return get_device;
-    return strcmp(name, "cuCtxGetLimit") == 0 ? (void *)get_limit : (void *)succeed;
-}
-
-bool dynamic_read(Dynamic *dynamic, const Module *module) {
-    *dynamic = (Dynamic){.module = module};
-    return false;
-}
-
-const char *dynamic_next_needed(const Dynamic *dynamic, size_t *cursor) {
-    (void)dynamic;
-    ++*cursor;
-    return NULL;
-}
-
 uint64_t printed_messages(void) {
     return written;
 }
@@ -114,8 +84,9 @@ static void test_driver_that_writes_in_another_way_draws_no_warning(void) {
 }
 
 int main(void) {
-    static Module module = {.loaded = true};
-    driver_attach(&(Dynamic){.module = &module});
+    static const Played functions[] = {
+        {"cuCtxGetDevice", get_device}, {"cuCtxGetLimit", get_limit}, {0}};
+    play_driver(functions);
     station_open(CONTEXT)->mailbox = &mailbox;
     test_output_that_was_taken_in_time_is_no_loss();
     test_loss_waits_for_the_kernels_and_blames_the_chattiest();
