@@ -6,7 +6,7 @@
 #include "shim/checks/cite.h"
 #include "shim/checks/clues.h"
 #include "shim/checks/null_pointer.h"
-#include "shim/state/history.h"
+#include "shim/state/holders.h"
 #include "shim/state/regions.h"
 
 #include <inttypes.h>

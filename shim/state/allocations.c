@@ -32,7 +32,6 @@ static _Atomic uint64_t version = 1;
 static SortedMap blocks = SORTED_MAP_OF(Allocation);
 static SortedMap endings = SORTED_MAP_OF(Ending);
 static Map symbol_codes = MAP_OF(uint64_t); /* by base */
-static _Atomic uint64_t last_serial, epoch;
 
 static void lock_to_change(void) {
     lock_take(LOCK_ALLOCATIONS);
@@ -64,7 +63,7 @@ static void discard(const Allocation *block) {
 static void set_fate(Allocation *block, Fate fate, StackId stack) {
     leave_endings(block);
     if (block->fate == FATE_LIVE)
-        block->ended_at = ++epoch;
+        block->ended_at = allocations_next_epoch();
     block->fate = fate;
     block->ended = fate == FATE_LIVE ? 0 : stack;
     Ending *ending = has_ended(block) ? sorted_add(&endings, block->ended_at) : NULL;
@@ -116,7 +115,7 @@ void allocations_add(const Allocation *allocation) {
     Allocation *block = clear_place(allocation->base, last, &marks);
     if (block) {
         *block = *allocation;
-        block->serial = ++last_serial;
+        block->serial = allocations_next_serial();
         block->fate = FATE_LIVE;
         block->marks = marks;
     }
@@ -229,7 +228,7 @@ void allocations_forget_reach(void) {
     lock_to_change();
     for (Allocation *block = NULL; (block = sorted_next(&blocks, block));)
         block->reached_by = 0;
-    epoch++;
+    allocations_next_epoch();
     lock_drop(LOCK_ALLOCATIONS);
 }
 
@@ -264,22 +263,6 @@ void allocations_unload(uint64_t code, StackId stack) {
             set_fate(block, FATE_FREED, stack);
     }
     unlock_after_endings();
-}
-
-uint64_t allocations_last_serial(void) {
-    return last_serial;
-}
-
-uint64_t allocations_epoch(void) {
-    return epoch;
-}
-
-uint64_t allocations_next_serial(void) {
-    return ++last_serial;
-}
-
-uint64_t allocations_next_epoch(void) {
-    return ++epoch;
 }
 
 bool memory_is_device_only(MemoryKind kind) {

@@ -5,7 +5,7 @@
 #ifndef CUDACHECK_SHIM_STATE_ALLOCATIONS_H
 #define CUDACHECK_SHIM_STATE_ALLOCATIONS_H
 
-#include "shim/api/call.h"
+#include "shim/state/block.h"
 #include "shim/state/contexts.h"
 
 enum {
@@ -13,43 +13,6 @@ enum {
     ALLOCATION_NAME_LIMIT = 120,
     REACH_DEVICE_LIMIT = 16
 };
-
-typedef enum {
-    FATE_LIVE,
-    FATE_QUARANTINED, /* freed by the program, but not yet by CUDA */
-    FATE_FREED,
-    FATE_RESET, /* went with its context */
-} Fate;
-
-enum {
-    MARK_EXPORTED = 1,  /* another process or a device may hold it */
-    MARK_BLAMED = 2,    /* the program tried to free it, so it is no leak */
-    MARK_OVERLAID = 4,  /* it displaced a live block, which may still be in use */
-    MARK_UNCACHED = 8,  /* host memory that is slow or unsafe to read */
-    MARK_CAPTURED = 16, /* it began or ended during a stream capture, so a graph may use it */
-    MARK_POOLED = 32,   /* a pool announced it; see pool_blocks.h */
-    MARK_ARENA = 64,    /* a pool's whole range, and not one of its blocks */
-    MARK_SWEPT = 128,   /* a pool freed it along with others */
-};
-
-typedef struct {
-    uint64_t base;
-    uint64_t size;
-    uint64_t serial; /* tells apart the blocks that have had one address */
-    uint64_t context;
-    const char *name;  /* lasting, or NULL */
-    uint64_t ended_at; /* allocations_epoch() once it had ended */
-    StackId made, ended;
-    int16_t device;
-    uint16_t reached_by; /* a bit for each device that is known to have access */
-    uint8_t kind;        /* MemoryKind */
-    uint8_t fate;
-    uint8_t marks;
-} Allocation;
-
-static inline uint64_t allocation_end(const Allocation *block) {
-    return block->base + block->size;
-}
 
 /* Gives the block its serial. Ignores an empty one. */
 void allocations_add(const Allocation *allocation);
@@ -87,16 +50,6 @@ void allocations_reset(const Teardown *teardown);
 
 /* Ends the symbols of a module or library. */
 void allocations_unload(uint64_t code, StackId stack);
-
-/* The serial that the newest block got. */
-uint64_t allocations_last_serial(void);
-
-/* Moves on whenever a block ends or goes out of reach. Takes no lock. */
-uint64_t allocations_epoch(void);
-
-/* For blocks that are kept in another table, and count in the same two series. */
-uint64_t allocations_next_serial(void);
-uint64_t allocations_next_epoch(void);
 
 bool memory_is_device_only(MemoryKind kind);
 

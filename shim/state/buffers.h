@@ -4,7 +4,7 @@
 #define CUDACHECK_SHIM_STATE_BUFFERS_H
 
 #include "common/deep_abi.h"
-#include "shim/state/history.h"
+#include "shim/state/holders.h"
 
 #include <stddef.h>
 

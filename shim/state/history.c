@@ -48,38 +48,13 @@ bool block_lasts(const Allocation *block, const Moment *moment) {
     return block->ended_at > (block_is_ordered(block) ? moment->ordered_epoch : moment->epoch);
 }
 
-static void hold(Holders *holders, const Allocation *block, const Moment *moment) {
-    if (!block_lasts(block, moment))
-        return;
-    for (Allocation *held = holders->items; held < holders->items + holders->count; held++) {
-        if (held->base != block->base || held->size != block->size ||
-            (held->marks ^ block->marks) & (MARK_POOLED | MARK_ARENA))
-            continue;
-        if (block->serial < held->serial)
-            *held = *block;
-        return;
-    }
-    if (holders->count < HOLDER_LIMIT)
-        holders->items[holders->count++] = *block;
-    else
-        holders->may_lack_ordered = true;
-}
-
-/* The tables come first, so that a block which moves meanwhile is not missed. */
-void holders_at(uint64_t address, const Moment *moment, Holders *holders) {
-    Nest nest;
-    holders->count = 0;
-    holders->may_lack_ordered = false;
-    pool_nest_at(address, &nest);
-    if (!nest.count)
-        nest.count = allocation_containing(address, nest.levels);
-    for (size_t i = 0; i < nest.count; i++)
-        hold(holders, &nest.levels[i], moment);
+bool history_visit(uint64_t address, const Moment *moment, HistoryVisitor *visit, void *state) {
     lock_take(LOCK_BUFFERS);
     for (size_t i = 0; i < kept_count && i < HISTORY_LIMIT; i++)
         if (address - ring[i].base < ring[i].size)
-            hold(holders, &ring[i], moment);
-    holders->may_lack_ordered |=
+            visit(&ring[i], state);
+    bool may_lack =
         forgotten_epoch > moment->ordered_epoch || (forgot_recurring && moment->is_replay);
     lock_drop(LOCK_BUFFERS);
+    return !may_lack;
 }

@@ -4,11 +4,10 @@
 #ifndef CUDACHECK_SHIM_STATE_HISTORY_H
 #define CUDACHECK_SHIM_STATE_HISTORY_H
 
-#include "shim/state/pool_lookup.h"
+#include "shim/state/block.h"
 
 enum {
-    HISTORY_LIMIT = 16384,
-    HOLDER_LIMIT = POOL_DEPTH_LIMIT + 32
+    HISTORY_LIMIT = 16384
 };
 
 /* When a launch was queued; the earliest, if it may be one of several. */
@@ -18,12 +17,6 @@ typedef struct {
     uint64_t newest_block;  /* allocations_last_serial() */
     bool is_replay;
 } Moment;
-
-typedef struct {
-    Allocation items[HOLDER_LIMIT];
-    size_t count;
-    bool may_lack_ordered; /* too much has happened since */
-} Holders;
 
 /* For a block that is leaving its table. */
 void history_keep(const Allocation *block);
@@ -37,7 +30,9 @@ bool block_recurs(const Allocation *block);
 /* False when it had ended by then. A younger block counts: its address can come through memory. */
 bool block_lasts(const Allocation *block, const Moment *moment);
 
-/* All blocks and arenas at an address that last, each range once. */
-void holders_at(uint64_t address, const Moment *moment, Holders *holders);
+/* Visits the kept blocks that held an address, under a lock. False when some that lasted at that
+ * moment may have been forgotten. */
+typedef void HistoryVisitor(const Allocation *block, void *state);
+bool history_visit(uint64_t address, const Moment *moment, HistoryVisitor *visit, void *state);
 
 #endif

@@ -1,5 +1,5 @@
 /* The nested trees that hold pools' blocks. Within one level, entries never overlap. Only
- * pool_blocks.c, pool_lookup.c and buffers.c call these, with LOCK_POOLS held. */
+ * the other pool_ modules and buffers.c call these, with LOCK_POOLS held. */
 #ifndef CUDACHECK_SHIM_STATE_POOL_TREE_H
 #define CUDACHECK_SHIM_STATE_POOL_TREE_H
 

@@ -4,7 +4,7 @@
 
 #include "shim/checks/deep/site.h"
 #include "shim/checks/suspects.h"
-#include "shim/state/history.h"
+#include "shim/state/holders.h"
 
 /* How well a launch fits. Each implies those before it. */
 typedef enum {
