@@ -1,6 +1,5 @@
 #include "cli/doctor_command.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/complain.h"

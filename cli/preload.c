@@ -10,7 +10,6 @@
 
 #include "cli/complain.h"
 #include "common/planted.h"
-#include "report/text.h"
 #include "symbolize/path.h"
 
 #define LIBRARY "libcudacheck.so"

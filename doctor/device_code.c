@@ -4,7 +4,6 @@
 #include "symbolize/array.h"
 #include "symbolize/elf_dynamic.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool has_target(const DeviceBuild *build, const Target *target) {

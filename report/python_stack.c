@@ -1,6 +1,5 @@
 #include "report/python_stack.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/fold.h"

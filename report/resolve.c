@@ -1,7 +1,6 @@
 #include "report/resolve.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "report/fold.h"
 #include "report/kernel_name.h"

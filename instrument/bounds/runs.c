@@ -1,6 +1,5 @@
 #include "instrument/bounds/runs.h"
 
-#include "instrument/ptx/edit.h"
 #include "instrument/ptx/instruction.h"
 
 enum {

@@ -77,33 +77,27 @@ json_t *tracefile_paths(const json_t *sources) {
     return sorted;
 }
 
-static size_t count_hit(const json_t *entries) {
+/* `kind` is FN or L: how many were found, and how many hit. */
+static void write_totals(const char *kind, const json_t *entries, FILE *out) {
     size_t hit = 0;
     for (size_t i = 0; i < json_array_size(entries); i++)
         hit += record_number(json_array_get(entries, i), "count") > 0;
-    return hit;
+    fprintf(out, "%sF:%zu\n%sH:%zu\n", kind, json_array_size(entries), kind, hit);
 }
 
-static void write_functions(const json_t *source, FILE *out) {
-    json_t *functions = tracefile_functions(source);
+static void write_counts(const json_t *source, FILE *out) {
+    json_t *functions = tracefile_functions(source), *lines = tracefile_lines(source), *each;
     size_t index;
-    json_t *each;
     json_array_foreach(functions, index, each)
         fprintf(out, "FN:%lld,%s\n", record_number(each, "line"), record_text(each, "name"));
     json_array_foreach(functions, index, each)
         fprintf(out, "FNDA:%lld,%s\n", record_number(each, "count"), record_text(each, "name"));
-    fprintf(out, "FNF:%zu\nFNH:%zu\n", json_array_size(functions), count_hit(functions));
-    json_decref(functions);
-}
-
-static void write_lines(const json_t *source, FILE *out) {
-    json_t *lines = tracefile_lines(source);
-    size_t index;
-    json_t *each;
+    write_totals("FN", functions, out);
     json_array_foreach(lines, index, each)
         fprintf(out, "DA:%lld,%lld\n", record_number(each, "line"), record_number(each, "count"));
-    fprintf(out, "LF:%zu\nLH:%zu\n", json_array_size(lines), count_hit(lines));
+    write_totals("L", lines, out);
     json_decref(lines);
+    json_decref(functions);
 }
 
 void tracefile_write(const json_t *sources, FILE *out) {
@@ -113,8 +107,7 @@ void tracefile_write(const json_t *sources, FILE *out) {
         fprintf(out, TRACEFILE_TEST_NAME "\nSF:%s\n", lines_at(paths, i));
         if (record_text(source, "stamp"))
             fprintf(out, TRACEFILE_STAMP "%s\n", record_text(source, "stamp"));
-        write_functions(source, out);
-        write_lines(source, out);
+        write_counts(source, out);
         fputs("end_of_record\n", out);
     }
     json_decref(paths);

@@ -44,6 +44,11 @@ typedef struct {
     uint64_t kernel, context;
 } KernelNode;
 
+/* A first version must have a function, so its end is not passed. */
+static inline uint64_t node_kernel(const KernelNode *node) {
+    return node->function ? node->function : node->kernel;
+}
+
 /* CUgraphNodeParams */
 typedef struct {
     uint32_t type, reserved[3];

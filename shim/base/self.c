@@ -4,7 +4,6 @@
 #include "shim/base/mappings.h"
 #include "shim/base/modules.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *_Atomic library_path;

@@ -6,7 +6,6 @@
 #include "shim/base/names.h"
 #include "shim/helper/channel.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 enum {

@@ -21,11 +21,8 @@ static bool measures(const Allocation *outer, uint64_t number, bool may_be_offse
 }
 
 bool launch_spans(const Work *work, const Allocation *outer, bool counts_offsets) {
-    uint64_t threads = 1;
-    for (int axis = 0; axis < 3; axis++)
-        threads *= (uint64_t)work->grid[axis] * work->block[axis];
     bool has_start = false;
-    bool has_extent = measures(outer, threads, false);
+    bool has_extent = measures(outer, work_threads(work), false);
     for (size_t offset = 0; offset + sizeof(uint32_t) <= work->argument_size;
          offset += sizeof(uint32_t)) {
         uint32_t half;

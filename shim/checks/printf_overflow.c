@@ -12,11 +12,6 @@ typedef struct {
     Work work; /* without its arguments */
 } Search;
 
-static uint64_t threads_of(const Work *work) {
-    return (uint64_t)work->grid[0] * work->grid[1] * work->grid[2] * work->block[0] *
-           work->block[1] * work->block[2];
-}
-
 /* Any kernel may have called the functions that print, and then the largest is the likeliest. */
 static bool consider(const Work *work, void *state) {
     Search *search = state;
@@ -25,8 +20,8 @@ static bool consider(const Work *work, void *state) {
     const uint64_t *accounts = search->overflow->counts.bytes;
     uint64_t own = accounts[printf_account_of(work->kernel)];
     uint64_t bytes = own > accounts[PRINTF_FUNCTIONS_ACCOUNT] ? own : 0;
-    if (bytes > search->bytes || (bytes == search->bytes && threads_of(work) > search->threads))
-        *search = (Search){search->overflow, bytes, threads_of(work), *work};
+    if (bytes > search->bytes || (bytes == search->bytes && work_threads(work) > search->threads))
+        *search = (Search){search->overflow, bytes, work_threads(work), *work};
     return true;
 }
 

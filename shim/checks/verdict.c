@@ -1,7 +1,6 @@
 #include "shim/checks/verdict.h"
 
 #include "shim/api/arguments.h"
-#include "shim/api/driver.h"
 #include "shim/base/settings.h"
 #include "shim/checks/capture_breaks.h"
 #include "shim/checks/cite.h"

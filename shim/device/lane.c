@@ -5,6 +5,7 @@
 #include "shim/api/pointer_abi.h"
 #include "shim/base/clock.h"
 #include "shim/checks/pending.h"
+#include "shim/device/own_pinned.h"
 #include "shim/device/own_waits.h"
 #include "shim/state/alerts.h"
 
@@ -22,23 +23,10 @@ enum {
 #define LONG_WAIT (250 * MILLISECOND)
 #define LONGEST_WAIT (3 * SECOND)
 
-/* Registered memory stays readable whatever becomes of the context, and takes none of the addresses
- * that the program's pinned buffers would get. It is shared so that a fork does not move it. */
-static uint8_t *register_memory(void) {
-    void *memory =
-        mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    if (DRIVER_CALL(cuMemHostRegister_v2, (uint64_t)memory, MEMORY_SIZE, 0) == STATUS_SUCCESS)
-        return memory;
-    munmap(memory, MEMORY_SIZE);
-    return NULL;
-}
-
 static bool open_lane(Lane *lane) {
     static bool complained;
     uint32_t status = DRIVER_CALL(cuStreamCreate, (uint64_t)&lane->stream, LANE_STREAM_FLAGS);
-    lane->memory = status == STATUS_SUCCESS ? register_memory() : NULL;
+    lane->memory = status == STATUS_SUCCESS ? own_pinned_new(MEMORY_SIZE, 0) : NULL;
     lane->is_registered = lane->memory != NULL;
     if (status == STATUS_SUCCESS && !lane->memory)
         status = DRIVER_CALL(cuMemHostAlloc, (uint64_t)&lane->memory, MEMORY_SIZE, 0);

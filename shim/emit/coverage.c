@@ -1,7 +1,6 @@
 #include "shim/emit/coverage.h"
 
 #include "common/coverage_map.h"
-#include "shim/api/driver.h"
 #include "shim/base/has_section.h"
 #include "shim/base/json.h"
 #include "shim/base/json_path.h"

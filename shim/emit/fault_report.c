@@ -1,7 +1,6 @@
 #include "shim/emit/fault_report.h"
 
 #include "shim/api/driver.h"
-#include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
 #include "shim/base/settings.h"
 #include "shim/checks/suspects.h"

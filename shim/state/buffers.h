@@ -21,4 +21,8 @@ size_t buffers_list(uint64_t context, DeepRange *ranges, size_t capacity);
 /* The buffer that a block is part of, or is all of. */
 DeepRange buffer_around(const Allocation *block, const Moment *moment);
 
+static inline DeepRange range_of(const Allocation *block) {
+    return (DeepRange){block->base, allocation_end(block)};
+}
+
 #endif

@@ -5,7 +5,6 @@
 #include "shim/base/modules.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* Its members are read by other threads while a new pipe is made. */

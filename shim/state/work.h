@@ -42,6 +42,13 @@ Work *work_copy(const Work *work);
 /* Takes what work_copy gave, or NULL. It lasts while a list still has it. */
 void work_release(Work *work);
 
+static inline uint64_t work_threads(const Work *work) {
+    uint64_t threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= (uint64_t)work->grid[axis] * work->block[axis];
+    return threads;
+}
+
 /* The aligned 8 bytes at `offset` in the arguments; 0 past what was kept. */
 static inline uint64_t work_word(const Work *work, size_t offset) {
     uint64_t word = 0;

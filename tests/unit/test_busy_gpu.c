@@ -4,7 +4,6 @@
 #include "shim/checks/pending.h"
 #include "shim/device/redzones/redzones.h"
 #include "shim/device/redzones/zones.h"
-#include "shim/state/handles.h"
 #include "shim/state/journal.h"
 #include "tests/unit/calls.h"
 #include "tests/unit/played_driver.h"

@@ -35,8 +35,4 @@ static inline bool range_holds(DeepRange range, uint64_t address, uint64_t size)
     return address >= range.low && address < range.high && size <= range.high - address;
 }
 
-static inline DeepRange range_of(const Allocation *block) {
-    return (DeepRange){block->base, allocation_end(block)};
-}
-
 #endif

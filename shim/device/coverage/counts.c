@@ -86,7 +86,7 @@ static void expect_counts_of_node(const KernelNode *node) {
     uint64_t context = node->function ? 0 : node->context;
     if (!context && captures_active())
         context = driver_current_context();
-    expect_counts(node->function ? node->function : node->kernel, STREAM_LEGACY, context);
+    expect_counts(node_kernel(node), STREAM_LEGACY, context);
 }
 
 static void expect_counts_anywhere(void) {

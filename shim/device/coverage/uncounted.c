@@ -41,7 +41,7 @@ void uncounted_note(const Call *call) {
         return;
     const KernelNode *node = kernel_node_of(call);
     if (node)
-        note_kernel(node->function ? node->function : node->kernel);
+        note_kernel(node_kernel(node));
     else if (call->operation->kind == OP_LAUNCH)
         note_kernel(call_get(call, ROLE_KERNEL));
 }

@@ -6,29 +6,15 @@
 #include "shim/base/lock.h"
 #include "shim/checks/pending.h"
 #include "shim/device/deep/memory.h"
+#include "shim/device/own_pinned.h"
 #include "shim/device/races.h"
 #include "shim/device/unwritten/unwritten.h"
 #include "shim/state/alerts.h"
-
-#include <sys/mman.h>
 
 enum {
     REGISTER_FOR_DEVICE = 2,
     MISS_LIMIT = 8
 };
-
-/* As with a lane's memory: it stays readable after the context, and a fork does not move it. */
-static DeepMailbox *new_mailbox(void) {
-    DeepMailbox *mailbox =
-        mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (mailbox == MAP_FAILED)
-        return NULL;
-    if (DRIVER_CALL(cuMemHostRegister_v2, (uint64_t)mailbox, sizeof *mailbox,
-                    REGISTER_FOR_DEVICE) == STATUS_SUCCESS)
-        return mailbox;
-    munmap(mailbox, sizeof *mailbox);
-    return NULL;
-}
 
 /* What one try has got is kept for the next. */
 static bool set_up(Station *station) {
@@ -37,7 +23,7 @@ static bool set_up(Station *station) {
     if (!station->state)
         station->state = deep_allocate(context, sizeof(DeepState));
     if (station->state && !station->new_mailbox)
-        station->new_mailbox = new_mailbox();
+        station->new_mailbox = own_pinned_new(sizeof(DeepMailbox), REGISTER_FOR_DEVICE);
     if (!station->new_mailbox ||
         DRIVER_CALL(cuMemHostGetDevicePointer_v2, (uint64_t)&mailbox,
                     (uint64_t)station->new_mailbox, 0) != STATUS_SUCCESS ||

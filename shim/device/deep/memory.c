@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/rounding.h"
 #include "shim/device/deep/stations.h"
 #include "shim/device/fences/space.h"
 #include "shim/device/fences/vmm.h"
@@ -91,18 +92,39 @@ static size_t piece_of(uint64_t size) {
     return size < LANE_READ_LIMIT ? size : LANE_READ_LIMIT;
 }
 
-bool deep_write(uint64_t context, uint64_t address, const void *bytes, size_t size) {
+static bool write_piece(Lane *lane, uint64_t address, const uint8_t *bytes, size_t size) {
+    memcpy(lane->memory, bytes, size);
+    return lane_send(lane, address, size) && settles(lane);
+}
+
+static bool read_piece(Lane *lane, uint64_t address, uint8_t *bytes, size_t size) {
+    bool is_read = lane_fetch(lane, address, size) && settles(lane);
+    if (is_read)
+        memcpy(bytes, lane->memory, size);
+    return is_read;
+}
+
+/* One of `to` and `from` is NULL, and `address` stands for it. */
+static bool copy(uint64_t context, uint64_t address, uint8_t *to, const uint8_t *from,
+                 size_t size) {
     Station *station = begin(context);
     if (!station)
         return false;
     Lane *lane = &station->lane;
     bool is_well = settles(lane);
-    for (size_t done = 0; is_well && done < size; done += LANE_READ_LIMIT) {
-        memcpy(lane->memory, (const uint8_t *)bytes + done, piece_of(size - done));
-        is_well = lane_send(lane, address + done, piece_of(size - done)) && settles(lane);
-    }
+    for (size_t done = 0; is_well && done < size; done += LANE_READ_LIMIT)
+        is_well = to ? read_piece(lane, address + done, to + done, piece_of(size - done))
+                     : write_piece(lane, address + done, from + done, piece_of(size - done));
     end(station);
     return is_well;
+}
+
+bool deep_write(uint64_t context, uint64_t address, const void *bytes, size_t size) {
+    return copy(context, address, NULL, bytes, size);
+}
+
+bool deep_read(uint64_t context, void *bytes, uint64_t address, size_t size) {
+    return copy(context, address, bytes, NULL, size);
 }
 
 static bool fill_by_copies(Lane *lane, uint64_t address, uint8_t value, uint64_t size) {
@@ -122,21 +144,6 @@ bool deep_fill(uint64_t context, uint64_t address, uint8_t value, uint64_t size)
                    (size <= COPIED_FILL_LIMIT ? fill_by_copies(lane, address, value, size)
                                               : lane_set(lane, address, value, size)) &&
                    settles(lane);
-    end(station);
-    return is_well;
-}
-
-bool deep_read(uint64_t context, void *bytes, uint64_t address, size_t size) {
-    Station *station = begin(context);
-    if (!station)
-        return false;
-    Lane *lane = &station->lane;
-    bool is_well = settles(lane);
-    for (size_t done = 0; is_well && done < size; done += LANE_READ_LIMIT) {
-        is_well = lane_fetch(lane, address + done, piece_of(size - done)) && settles(lane);
-        if (is_well)
-            memcpy((uint8_t *)bytes + done, lane->memory, piece_of(size - done));
-    }
     end(station);
     return is_well;
 }

@@ -71,7 +71,7 @@ static uint64_t current_context(void) {
 
 /* A node's first version ends before `kernel`, and must have a function. */
 static void prepare_node(const KernelNode *node) {
-    const Rewritten *module = rewritten_of_kernel(node->function ? node->function : node->kernel);
+    const Rewritten *module = rewritten_of_kernel(node_kernel(node));
     if (!module)
         return;
     uint64_t context = node->function ? 0 : node->context;

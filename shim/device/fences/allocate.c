@@ -1,11 +1,11 @@
 #include "shim/device/fences/allocate.h"
 
 #include "shim/api/driver.h"
+#include "shim/base/rounding.h"
 #include "shim/base/settings.h"
 #include "shim/device/fences/peers.h"
 #include "shim/device/fences/place.h"
 #include "shim/device/fences/release.h"
-#include "shim/device/fences/space.h"
 #include "shim/state/captures.h"
 #include "shim/state/stacks.h"
 

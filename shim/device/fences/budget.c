@@ -2,7 +2,6 @@
 
 #include "shim/api/cuda_abi.h"
 #include "shim/api/driver.h"
-#include "shim/base/text.h"
 #include "shim/checks/pending.h"
 #include "shim/device/fences/vmm.h"
 

@@ -1,6 +1,5 @@
 #include "shim/device/fences/guard.h"
 
-#include "shim/api/driver.h"
 #include "shim/device/fences/allocate.h"
 #include "shim/device/fences/budget.h"
 #include "shim/device/fences/peers.h"

@@ -1,5 +1,6 @@
 #include "shim/device/fences/place.h"
 
+#include "shim/base/rounding.h"
 #include "shim/base/settings.h"
 #include "shim/checks/pending.h"
 #include "shim/device/fences/budget.h"

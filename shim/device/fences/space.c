@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/lock.h"
+#include "shim/base/rounding.h"
 #include "shim/checks/pending.h"
 
 #include <pthread.h>

@@ -6,10 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline uint64_t round_up_to(uint64_t size, uint64_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
-
 /* The start of `length` reserved bytes, aligned to `granule`; 0 when there are none. */
 uint64_t space_take(uint64_t length, uint64_t granule);
 

@@ -1,5 +1,7 @@
 #include "shim/device/redzones/padding_size.h"
 
+#include "shim/base/rounding.h"
+
 enum {
     LEAST_PADDING = 64,
     HOST_PAGE = 4096,
@@ -11,14 +13,10 @@ enum {
 
 #define LARGEST_SIZE (UINT64_C(1) << 48)
 
-static uint64_t round_up(uint64_t size, uint64_t step) {
-    return (size + step - 1) / step * step;
-}
-
 static uint64_t footprint(uint64_t size) {
     if (size > PACKING_GRANULE / 2)
-        return round_up(size, PACKING_GRANULE);
-    return PACKING_GRANULE / (PACKING_GRANULE / round_up(size, PACKING_STEP));
+        return round_up_to(size, PACKING_GRANULE);
+    return PACKING_GRANULE / (PACKING_GRANULE / round_up_to(size, PACKING_STEP));
 }
 
 uint64_t padding_cost(uint64_t size, uint64_t padding) {
@@ -43,7 +41,7 @@ static bool is_affordable(uint64_t size, uint64_t padding, uint64_t allowance) {
 uint32_t padding_for(uint64_t size, bool is_pinned, uint64_t allowance) {
     if (!size || size > LARGEST_SIZE)
         return 0;
-    uint64_t slack = round_up(size, PACKING_STEP) - size;
+    uint64_t slack = round_up_to(size, PACKING_STEP) - size;
     uint64_t step = is_pinned && (size + slack) % HOST_PAGE == 0 ? HOST_PAGE : PACKING_STEP;
     bool grows = slack < LEAST_PADDING && is_affordable(size, slack + step, allowance);
     return (uint32_t)(grows ? slack + step : slack);
@@ -52,6 +50,6 @@ uint32_t padding_for(uint64_t size, bool is_pinned, uint64_t allowance) {
 bool padding_allows_row(uint64_t width, uint64_t height, uint64_t allowance) {
     if (!width || width > PADDING_LIMIT || !height || height > LARGEST_SIZE / PADDING_LIMIT)
         return false;
-    uint64_t pitch = round_up(width, PACKING_STEP);
+    uint64_t pitch = round_up_to(width, PACKING_STEP);
     return is_affordable(pitch * height, pitch, allowance);
 }

@@ -6,7 +6,7 @@
 #include "shim/device/unwritten/shadows.h"
 #include "shim/device/unwritten/watched.h"
 #include "shim/device/unwritten/writes.h"
-#include "shim/state/captures.h"
+#include "shim/state/buffers.h"
 #include "shim/state/journal.h"
 
 enum {
@@ -19,7 +19,7 @@ void lifetime_share_pools(void) {
     Allocation block;
     for (uint64_t at = 0; !pools_are_shared && allocation_from(at, &block); at = block.base + 1)
         if (block.kind == MEMORY_POOL && block.fate == FATE_LIVE)
-            watched_retire(range_of_block(&block), SHADOW_LANE);
+            watched_retire(range_of(&block), SHADOW_LANE);
     pools_are_shared = true;
 }
 
@@ -47,7 +47,7 @@ static void begin_in_pool(const Call *call, const Allocation *block, bool is_lib
         return;
     Shadow *shadow = shadows_open(block->context);
     if (shadow && !journal_has_unfinished())
-        shadow_forget_edges(shadow, range_of_block(block));
+        shadow_forget_edges(shadow, range_of(block));
     if (shadow)
         watched_add(shadow, block, stream);
 }
@@ -59,7 +59,7 @@ void lifetime_begin(const Call *call, bool is_librarys) {
         call_parameter(call, ROLE_OUT) ? call_output(call, ROLE_OUT) : call_get(call, ROLE_POINTER);
     if (!allocation_live_at(base, &block))
         return;
-    watched_retire(range_of_block(&block), SHADOW_LANE);
+    watched_retire(range_of(&block), SHADOW_LANE);
     if (!memory_is_device_only(block.kind) || driver_device_attribute(DEVICE_READS_PAGEABLE_MEMORY))
         reach_everything();
     if (block.kind == MEMORY_POOL)
@@ -76,7 +76,7 @@ void lifetime_before_free(const Call *call) {
     Allocation block;
     if (call->operation->memory == MEMORY_POOL &&
         allocation_live_at(call_get(call, ROLE_POINTER), &block))
-        watched_retire(range_of_block(&block), stream_for_marks(call));
+        watched_retire(range_of(&block), stream_for_marks(call));
 }
 
 /* The free has waited for the kernels that were queued, unless it was of a pool's memory. */
@@ -86,11 +86,11 @@ void lifetime_after_free(const Call *call) {
         !allocation_containing(call_get(call, ROLE_POINTER), &block) ||
         block.serial != call->freed_serial)
         return;
-    watched_retire(range_of_block(&block), SHADOW_LANE);
+    watched_retire(range_of(&block), SHADOW_LANE);
     Shadow *shadow = shadows_find(block.context);
     if (block.kind == MEMORY_POOL || block.size < UNWRITTEN_GRANULE_SIZE || !shadow ||
         !shadow_enter(shadow))
         return;
-    shadow_uncover(shadow, range_of_block(&block));
+    shadow_uncover(shadow, range_of(&block));
     shadow_leave(shadow);
 }

@@ -3,8 +3,8 @@
 #include "common/unwritten_abi.h"
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/rounding.h"
 #include "shim/device/deep/memory.h"
-#include "shim/device/fences/space.h"
 
 enum {
     SLAB_UNIT = 2 << 20,

@@ -3,8 +3,8 @@
 #include "shim/api/cuda_abi.h"
 #include "shim/api/driver.h"
 #include "shim/base/heap.h"
+#include "shim/base/rounding.h"
 #include "shim/device/deep/memory.h"
-#include "shim/device/fences/space.h"
 
 #include <stdatomic.h>
 #include <string.h>

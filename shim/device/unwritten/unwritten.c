@@ -70,7 +70,7 @@ static void after_graph_edit(const Call *call) {
         node = &any->kernel;
     else if (call->operation->edit != EDIT_KERNEL_NODE)
         return;
-    before_kernel(node->function ? node->function : node->kernel, launch_read_node(node), true);
+    before_kernel(node_kernel(node), launch_read_node(node), true);
 }
 
 /* A tensor map holds its address in a form of the driver's own. */

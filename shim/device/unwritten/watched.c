@@ -3,8 +3,8 @@
 #include "shim/api/driver.h"
 #include "shim/api/dump_abi.h"
 #include "shim/base/heap.h"
+#include "shim/base/rounding.h"
 #include "shim/checks/pending.h"
-#include "shim/device/fences/space.h"
 #include "shim/state/tree.h"
 
 /* Past this, the copies that mark a range could fill the stream's queue, and block. */

@@ -28,8 +28,4 @@ void watched_retire_exposed(void);
 
 #define ALL_MEMORY ((DeepRange){0, UINT64_MAX})
 
-static inline DeepRange range_of_block(const Allocation *block) {
-    return (DeepRange){block->base, block->base + block->size};
-}
-
 #endif

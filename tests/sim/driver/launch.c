@@ -1,6 +1,5 @@
 // Launches kernels, graphs and host functions.
 #include "tests/sim/driver/device.h"
-#include "tests/sim/driver/graph.h"
 #include "tests/sim/driver/switches.h"
 #include "tests/sim/driver/work.h"
 
