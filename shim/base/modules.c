@@ -1,6 +1,7 @@
 #include "shim/base/modules.h"
 
 #include "shim/base/heap.h"
+#include "shim/base/loader_lock.h"
 #include "shim/base/lock.h"
 #include "shim/base/mappings.h"
 #include "shim/base/names.h"
@@ -176,6 +177,8 @@ static void drop_unseen(uint64_t version) {
 }
 
 void modules_refresh(void) {
+    if (loader_is_stuck())
+        return;
     uint64_t version = 0;
     loader_walk_begin();
     bool unchanged = dl_iterate_phdr(visit, &version);
@@ -187,6 +190,33 @@ void modules_refresh(void) {
     if (version > known_version)
         known_version = version;
     lock_drop(LOCK_MODULES);
+}
+
+typedef struct {
+    const Module *module;
+    bool (*test)(const Module *module);
+    bool is_current, passes;
+} Inspection;
+
+static int inspect(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    Inspection *inspection = context;
+    inspection->is_current = info->dlpi_adds + info->dlpi_subs == known_version;
+    if (inspection->is_current && inspection->module->loaded)
+        inspection->passes = inspection->test(inspection->module);
+    return 1;
+}
+
+/* The loader unmaps nothing during a walk. */
+bool module_passes(const Module *module, bool (*test)(const Module *module)) {
+    Inspection inspection = {module, test};
+    while (!inspection.is_current && !loader_is_stuck()) {
+        modules_refresh();
+        loader_walk_begin();
+        dl_iterate_phdr(inspect, &inspection);
+        loader_walk_end();
+    }
+    return inspection.passes;
 }
 
 void modules_containing(const uint64_t *addresses, Module **modules, size_t count) {

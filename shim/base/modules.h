@@ -39,6 +39,10 @@ Module *module_containing(uint64_t address);
 Module *module_numbered(unsigned number);
 void modules_containing(const uint64_t *addresses, Module **modules, size_t count);
 
+/* Lets `test` read a module that another thread may be loading or closing; false if it is gone.
+ * `test` takes no lock and calls nothing in the loader. */
+bool module_passes(const Module *module, bool (*test)(const Module *module));
+
 /* Whether a module that was on a recorded stack has since been unloaded. */
 bool modules_lost_unwound_code(void);
 

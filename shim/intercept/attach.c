@@ -2,12 +2,18 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/hot.h"
+#include "shim/base/import_slots.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/driver_files.h"
 #include "shim/intercept/dump_writer.h"
 #include "shim/intercept/imports.h"
 #include "shim/intercept/static_runtime.h"
 #include "shim/intercept/uncached.h"
+
+#include <string.h>
+
+/* The program has announced itself, so the hook is in the scope that every module searches. */
+static atomic_bool hook_is_global;
 
 static void attach(Module *module) {
     Dynamic dynamic;
@@ -41,6 +47,8 @@ void attach_loaded(uint64_t address) {
     /* A library that was closed and opened again at one address looks as if it had stayed. */
     if (module && !module->is_main)
         module->attached = false;
+    else if (module)
+        hook_is_global = true;
     attach_once(module);
 }
 
@@ -49,9 +57,21 @@ void attach_if_missed(uint64_t address) {
     attach_once(module_containing(address));
 }
 
+static bool lacks_hook(const Module *module) {
+    Dynamic dynamic;
+    Import import;
+    if (!dynamic_read(&dynamic, module))
+        return false;
+    for (size_t cursor = 0; import_next(&dynamic, &cursor, &import);)
+        if (strcmp(import.name, "__gmon_start__") == 0)
+            return false;
+    return true;
+}
+
 COLD void attach_all(void) {
     modules_refresh();
     Module *module;
     for (unsigned number = 1; (module = module_numbered(number)); number++)
-        attach_once(module);
+        if (!module->attached && (!hook_is_global || module_passes(module, lacks_hook)))
+            attach_once(module);
 }

@@ -10,7 +10,8 @@ void attach_loaded(uint64_t address);
 /* The same for a module that is known to be loaded, in case it did not announce itself. */
 void attach_if_missed(uint64_t address);
 
-/* For all that is loaded; safe only while no other thread can load or unload. */
+/* For all that is loaded. Once the program runs, this leaves alone a module that will announce
+ * itself, since another thread may be in the middle of loading it. */
 void attach_all(void);
 
 #endif

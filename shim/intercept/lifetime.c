@@ -1,5 +1,6 @@
 /* The ways in which the process and its modules start and end. */
 #include "shim/base/linker.h"
+#include "shim/base/loader_lock.h"
 #include "shim/base/lock.h"
 #include "shim/emit/run.h"
 #include "shim/intercept/attach.h"
@@ -33,6 +34,7 @@ __attribute__((constructor)) static void start(void) {
     signals_prepare();
     linker_next(&next_exit, "_exit");
     if (run_start()) {
+        loader_lock_watch();
         uncached_set_variables();
         attach_all();
         on_exit(finish, NULL);

@@ -1,6 +1,7 @@
 #include "shim/state/unwind.h"
 
 #include "shim/base/linker.h"
+#include "shim/base/loader_lock.h"
 #include "shim/base/lock.h"
 #include "shim/base/modules.h"
 #include "shim/base/self.h"
@@ -24,6 +25,8 @@ typedef struct {
     const uint64_t *first;
     const uint64_t **slots;
     size_t count, capacity;
+    __typeof__(_Unwind_GetCFA) *frame_address;
+    __typeof__(_Unwind_GetIP) *frame_instruction;
 } SlotWalk;
 
 static void find_libgcc(void) {
@@ -38,7 +41,7 @@ static void find_libgcc(void) {
 }
 
 void *unwind_libgcc_function(const char *name) {
-    return libgcc ? linker_dlsym()(libgcc, name) : NULL;
+    return libgcc && !loader_is_stuck() ? linker_dlsym()(libgcc, name) : NULL;
 }
 
 /* Kept out of the global scope, where its _Unwind_* would displace the program's. */
@@ -52,7 +55,7 @@ static void *open_libunwind(void) {
 
 /* Threads may race here. Making them wait could deadlock with one that is inside dlopen. */
 void unwind_prepare(void) {
-    if (walk)
+    if (walk || loader_is_stuck())
         return;
     /* libunwind takes a mutex as a thread ends, when ThreadSanitizer has let go of the thread. */
     bool under_tsan = linker_dlsym()(RTLD_DEFAULT, "__tsan_init");
@@ -69,8 +72,8 @@ void unwind_prepare(void) {
 /* What libgcc gives as a frame's address is its stack pointer, which the call pushed below. */
 static _Unwind_Reason_Code take_slot(struct _Unwind_Context *context, void *state) {
     SlotWalk *found = state;
-    const uint64_t *slot = (const uint64_t *)frame_address(context) - 1;
-    uint64_t instruction = frame_instruction(context);
+    const uint64_t *slot = (const uint64_t *)found->frame_address(context) - 1;
+    uint64_t instruction = found->frame_instruction(context);
     if (!instruction)
         return _URC_END_OF_STACK;
     if (!found->count && slot != found->first)
@@ -84,10 +87,12 @@ static _Unwind_Reason_Code take_slot(struct _Unwind_Context *context, void *stat
 }
 
 size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity) {
-    SlotWalk found = {first, slots, 0, capacity};
+    /* GCC makes a call through an atomic pointer with a plain load. */
+    __typeof__(_Unwind_Backtrace) *trace = trace_frames;
+    SlotWalk found = {first, slots, 0, capacity, frame_address, frame_instruction};
     loader_walk_begin();
-    if (trace_frames && capacity)
-        trace_frames(take_slot, &found);
+    if (trace && capacity && !loader_is_stuck())
+        trace(take_slot, &found);
     loader_walk_end();
     return found.count;
 }
@@ -96,7 +101,7 @@ size_t unwind(uint64_t *addresses, size_t capacity) {
     /* libunwind never forgets the frame layout at an address, even when other code is there now. */
     Backtrace *chosen = modules_lost_unwound_code() ? backtrace : walk;
     loader_walk_begin();
-    int count = chosen ? chosen((void **)addresses, (int)capacity) : 0;
+    int count = chosen && !loader_is_stuck() ? chosen((void **)addresses, (int)capacity) : 0;
     loader_walk_end();
     return count > 0 ? (size_t)count : 0;
 }

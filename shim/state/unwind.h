@@ -8,7 +8,7 @@
 /* Loads the unwinder if that is still to do. Call outside CUDA, and with no lock held. */
 void unwind_prepare(void);
 
-/* NULL when libgcc's unwinder is not loaded. */
+/* NULL when libgcc's unwinder is not loaded, or cannot be used. */
 void *unwind_libgcc_function(const char *name);
 
 /* Writes return addresses, innermost first, and returns how many. */

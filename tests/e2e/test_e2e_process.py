@@ -3,6 +3,7 @@
 import pytest
 from e2e_build import ON_GPU, needs_simulator
 from e2e_expect import case_named
+from e2e_run import blamed
 
 
 @pytest.fixture
@@ -14,6 +15,14 @@ def program(build):
 def test_child_of_a_busy_process_can_use_the_loader(build, run, case):
     program = build.cases("forks.c", "-ldl")
     assert run.text(program, case).outcome == (0, "done\n", "")
+
+
+def test_child_that_cannot_walk_the_loaders_list_still_reports(build, run):
+    case = case_named("forks.c", "child_inherits_the_programs_walk")
+    program = build.cases("forks.c", "-ldl")
+    checked = run.json(program, case.name)
+    assert [blamed(report) for report in checked.reports] == case.sites("bug")
+    assert (checked.status, checked.stderr) == (0, "")
 
 
 def test_vfork_child_leaves_the_parents_handler(run, program):

@@ -1,5 +1,5 @@
-/* Forks while another thread's allocation walks the loader's list. glibc leaves that list's lock
- * taken in the child. The walk is too short to hit by chance, so this program draws it out. */
+/* Forks while another thread walks the loader's list. glibc leaves that list's lock taken in the
+ * child. A walk is too short to hit by chance, so this program draws it out. */
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <link.h>
@@ -13,7 +13,7 @@
 typedef int Visit(struct dl_phdr_info *, size_t, void *);
 
 static _Thread_local int draws_out_next_walk;
-static sem_t walking;
+static sem_t walking, forked;
 static void *libc;
 
 static int linger(struct dl_phdr_info *info, size_t size, void *unused) {
@@ -71,4 +71,37 @@ CASE(child_calls_dlopen) {
 
 CASE(child_calls_dlsym) {
     fork_during_an_allocation(find_symbol);
+}
+
+static int stay_until_forked(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)info, (void)size, (void)unused;
+    OK(sem_post(&walking));
+    OK(sem_wait(&forked));
+    return 1;
+}
+
+/* dlopen and dlclose take the same lock. */
+static void *walk_for_the_program(void *unused) {
+    dl_iterate_phdr(stay_until_forked, NULL);
+    return unused;
+}
+
+CASE(child_inherits_the_programs_walk) {
+    pthread_t walker;
+    int status;
+    libc = dlopen("libc.so.6", RTLD_NOW);
+    OK(sem_init(&walking, 0, 0));
+    OK(sem_init(&forked, 0, 0));
+    OK(cudaFree(NULL));
+    OK(pthread_create(&walker, NULL, walk_for_the_program, NULL));
+    OK(sem_wait(&walking));
+    pid_t child = fork();
+    if (child == 0) {
+        HOLDS(find_symbol());
+        TRY(cudaSetDevice(77)); // @bug
+        _exit(0);
+    }
+    OK(sem_post(&forked));
+    HOLDS(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    OK(pthread_join(walker, NULL));
 }
