@@ -15,6 +15,7 @@ include mk/config.mk
 include mk/build.mk
 include mk/package.mk
 include mk/develop.mk
+include mk/sanitize.mk
 -include tests/sim/sim.mk
 -include samples/demo.mk
 
@@ -29,6 +30,7 @@ These first fetch what they lack, with or without root:
   make demo         show the reports for the buggy programs in samples/
   make test         run the tests on the simulator; TESTS= and PYTEST_ARGS= narrow them
   make test-gpu     run them on a GPU; PACKAGE=folder tests an unpacked package, with no fetch
+  make sanitize     run some on builds with TSan, and ASan and UBSan; SANITIZERS= and TESTS= narrow them
   make dist         pack a tarball that runs from any folder, back to glibc 2.17
   make wheel        pack the same as a wheel for pip
   make lint         run the formatters' checks, the linters and mypy; CHECKS= and FILES= narrow them

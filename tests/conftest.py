@@ -44,3 +44,24 @@ def library(build_folder):
 @pytest.fixture(scope="session")
 def command(build_folder):
     return in_build_or_package(build_folder, "bin", "cudacheck")
+
+
+@pytest.fixture(autouse="TEST_SANITIZER" in os.environ)
+def take_sanitizer_reports(tmp_path_factory, monkeypatch):
+    """Under `make sanitize`, a test fails if any of its processes leaves a report."""
+    folder = tmp_path_factory.mktemp("sanitizer")
+    common = f"log_path={folder}/report:handle_segv=0"
+    monkeypatch.setenv("TSAN_OPTIONS", common)
+    monkeypatch.setenv(
+        "ASAN_OPTIONS", f"{common}:handle_sigill=1:detect_leaks=0:verify_asan_link_order=0"
+    )
+
+    def take():
+        reports = "".join(path.read_text(errors="replace") for path in folder.iterdir())
+        for path in folder.iterdir():
+            path.unlink()
+        return reports
+
+    yield take
+    if reports := take():
+        pytest.fail(reports, pytrace=False)

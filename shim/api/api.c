@@ -22,13 +22,14 @@
 /* Sorted by name, then by version. */
 static const ApiFunction FUNCTIONS[] = {
 #include "shim/api/functions.inc"
+#include "shim/base/unsanitized.h"
 };
 
 enum {
     FUNCTION_COUNT = sizeof FUNCTIONS / sizeof *FUNCTIONS
 };
 
-bool api_may_have(const char *name) {
+UNSANITIZED bool api_may_have(const char *name) {
     if (name[0] == '_' && name[1] == '_')
         name += 2;
     return name[0] == 'c' && name[1] == 'u';

@@ -6,6 +6,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* Under AddressSanitizer, only the bytes that were asked for may be used, and a gap follows. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GAP 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP 0
+#endif
+
 enum {
     GRAIN = 16,
     LARGEST_SMALL = 8192,
@@ -16,7 +26,7 @@ typedef struct FreeBlock {
     struct FreeBlock *next;
 } FreeBlock;
 
-static FreeBlock *free_blocks[LARGEST_SMALL / GRAIN + 1];
+static FreeBlock *free_blocks[(LARGEST_SMALL + GAP) / GRAIN + 1];
 static char *chunk;
 static size_t chunk_left;
 static atomic_bool ran_out;
@@ -30,7 +40,7 @@ static void *map_pages(size_t size) {
 }
 
 static size_t grains_in(size_t size) {
-    return size ? (size + GRAIN - 1) / GRAIN : 1;
+    return size ? (size + GAP + GRAIN - 1) / GRAIN : 1;
 }
 
 static void *cut_from_chunk(size_t size) {
@@ -51,24 +61,33 @@ void *heap_allocate(size_t size) {
     size_t grains = grains_in(size);
     lock_take(LOCK_HEAP);
     FreeBlock *block = free_blocks[grains];
-    if (block)
+    if (block) {
+        ASAN_UNPOISON_MEMORY_REGION(block, grains * GRAIN);
         free_blocks[grains] = block->next;
-    else
+    } else {
         block = cut_from_chunk(grains * GRAIN);
+    }
     lock_drop(LOCK_HEAP);
-    return block ? memset(block, 0, grains * GRAIN) : NULL;
+    if (!block)
+        return NULL;
+    memset(block, 0, grains * GRAIN);
+    ASAN_POISON_MEMORY_REGION((char *)block + size, grains * GRAIN - size);
+    return block;
 }
 
 void heap_release(void *block, size_t size) {
     if (!block)
         return;
     if (size > LARGEST_SMALL) {
+        ASAN_UNPOISON_MEMORY_REGION(block, size);
         munmap(block, size);
         return;
     }
     FreeBlock *freed = block;
     lock_take(LOCK_HEAP);
+    ASAN_UNPOISON_MEMORY_REGION(freed, sizeof *freed);
     freed->next = free_blocks[grains_in(size)];
+    ASAN_POISON_MEMORY_REGION(freed, grains_in(size) * GRAIN);
     free_blocks[grains_in(size)] = freed;
     lock_drop(LOCK_HEAP);
 }

@@ -1,9 +1,11 @@
 #include "shim/base/linker.h"
 
+#include "shim/base/unsanitized.h"
+
 #include <dlfcn.h>
 #include <stddef.h>
 
-Dlsym *linker_dlsym(void) {
+UNSANITIZED Dlsym *linker_dlsym(void) {
     static Dlsym *_Atomic real;
     /* Every x86-64 glibc has this version, and ours has none, so ours is not found. */
     if (!real)
@@ -11,7 +13,7 @@ Dlsym *linker_dlsym(void) {
     return real;
 }
 
-void *linker_next(void *_Atomic *cache, const char *name) {
+UNSANITIZED void *linker_next(void *_Atomic *cache, const char *name) {
     if (!*cache)
         *cache = linker_dlsym()(RTLD_NEXT, name);
     /* Nothing follows a library that was loaded after libc. */

@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/base/linker.h"
 #include "shim/base/lock.h"
+#include "shim/base/unsanitized.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/run.h"
 #include "shim/intercept/attach.h"
@@ -44,7 +45,7 @@ static void *thunk_for_hooks(const char *name, uint64_t return_address) {
 }
 
 /* Sanitizers call this before libc's string functions work, but only with the special handles. */
-void *route_dlsym(void **arguments, uint64_t return_address) {
+UNSANITIZED void *route_dlsym(void **arguments, uint64_t return_address) {
     static void *_Atomic next_cache;
     void *handle = arguments[0];
     const char *name = arguments[1];

@@ -12,6 +12,7 @@ import pytest
 from e2e_build import ON_GPU
 
 TIMEOUT = 300 if ON_GPU else 60
+SANITIZER_PRELOAD = os.environ.get("TEST_SANITIZER_PRELOAD")  # set by `make sanitize`
 
 
 def site_of(frame):
@@ -116,7 +117,8 @@ class Runner:
     def _preload(self, options):
         variables = {f"CUDACHECK_{name.upper()}": value for name, value in options.items()}
         assert self.library.exists(), f"{self.library} is not built"
-        return {"LD_PRELOAD": self.library, **variables}
+        preloaded = f"{self.library} {SANITIZER_PRELOAD}" if SANITIZER_PRELOAD else self.library
+        return {"LD_PRELOAD": preloaded, **variables}
 
     def _run(self, command, variables, log=None):
         print("$", *(f"{k}={v}" for k, v in {**self.variables, **variables}.items()), *command)
