@@ -31,7 +31,7 @@ def link(bench: Bench, template: bytes, count: int) -> Path:
     quick = [
         f"-Xcompiler=-fuse-ld={name}" for name in ("lld", "gold") if shutil.which(f"ld.{name}")
     ]
-    flags = [*quick[:1], f"-DLAST={unit_name(count - 1)}", *map(str, objects)]
+    flags = [*quick[:1], *map(str, objects)]
     program = bench.build("large_main.cu", *flags).rename(bench.folder / f"large-{count}")
     for each in objects:
         each.unlink()

@@ -9,6 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
+using Step = long (*)(void *device);
+bool enlist(Step step);
+Step next_step();
+
 namespace unit0000 {
 
 template <int N> struct Record {
@@ -37,9 +41,12 @@ template <class T> void upload(void *device, const std::vector<T> &host) {
 
 long work(void *device) {
     std::vector<long> keys(1024);
-    upload(device, keys);
+    if (Step step = next_step()) keys[0] = step(device);
+    else upload(device, keys);
     keys.resize(2);
     return digest<1>(keys) + digest<2>(keys) + digest<3>(keys);
 }
+
+static const bool enlisted = enlist(work);
 
 }
