@@ -24,6 +24,7 @@
 #include "report/schema.h"
 #include "report/signature.h"
 #include "report/text.h"
+#include "symbolize/symbolize.h"
 
 typedef struct {
     Binaries *binaries;
@@ -195,6 +196,7 @@ int helper_main(void) {
         return EXIT_USAGE;
     }
     leave_the_program();
+    symbolizer_prefer_speed();
     Helper helper = {.binaries = binaries_create()};
     if (!helper.binaries)
         return EXIT_FAILURE;

@@ -21,10 +21,15 @@ Bytes bytes_take(Bytes *bytes, uint64_t size) {
 }
 
 uint64_t bytes_take_number(Bytes *bytes, size_t width) {
-    Bytes digits = bytes_take(bytes, width);
+    if (!bytes->data || bytes->failed || width > bytes->size) {
+        *bytes = (Bytes){.failed = true};
+        return 0;
+    }
     uint64_t number = 0;
-    for (size_t i = digits.size; i > 0; i--)
-        number = number << 8 | digits.data[i - 1];
+    for (size_t i = width; i > 0; i--)
+        number = number << 8 | bytes->data[i - 1];
+    bytes->data += width;
+    bytes->size -= width;
     return number;
 }
 

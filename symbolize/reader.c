@@ -141,6 +141,7 @@ void reader_find_sections(Reader *reader, const ElfFile *file, bool split) {
 }
 
 bool reader_start(Reader *reader) {
+    sections_decompress(reader->sections, DEBUG_SECTION_COUNT);
     Dwarf_Error error = NULL;
     unsigned group = reader->split ? DW_GROUPNUMBER_DWO : DW_GROUPNUMBER_BASE;
     if (start_session(reader, group, &error) == DW_DLV_OK)

@@ -3,6 +3,7 @@
 #include "symbolize/decompress.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,22 @@ Bytes section_contents(Section *section) {
         *section = (Section){0};
     }
     return section->bytes;
+}
+
+static void *read_contents(void *section) {
+    section_contents(section);
+    return NULL;
+}
+
+void sections_decompress(Section *sections, size_t count) {
+    if (!count)
+        return;
+    pthread_t thread;
+    bool started = sections->format != SECTION_PLAIN &&
+                   pthread_create(&thread, NULL, read_contents, sections) == 0;
+    sections_decompress(sections + 1, count - 1);
+    if (started)
+        pthread_join(thread, NULL);
 }
 
 void section_free(Section *section) {

@@ -28,4 +28,8 @@ Section section_of(Bytes bytes);
 Bytes section_contents(Section *section);
 void section_free(Section *section);
 
+/* Decompresses them side by side, which in a large program is quicker than each at its first use.
+ */
+void sections_decompress(Section *sections, size_t count);
+
 #endif

@@ -28,6 +28,10 @@ struct Symbolizer {
     void *strings; /* a tsearch tree */
 };
 
+void symbolizer_prefer_speed(void) {
+    dwarf_set_de_alloc_flag(false);
+}
+
 Symbolizer *symbolizer_create(void) {
     return calloc(1, sizeof(Symbolizer));
 }

@@ -19,6 +19,11 @@ typedef struct {
     unsigned line;        /* 0 when unknown */
 } SourceFrame;
 
+/* For a process that ends with its Symbolizer; call it first. libdwarf then keeps no list of what
+ * it allocates, which saves a third of its time but loses its few bytes for each error in a file.
+ */
+void symbolizer_prefer_speed(void);
+
 Symbolizer *symbolizer_create(void);
 void symbolizer_destroy(Symbolizer *symbolizer);
 
