@@ -4,7 +4,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpo
             -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers \
             $(if $(WERROR),-Werror)
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -Iinclude $(WARNINGS)
-LIBRARY_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -ftls-model=initial-exec
+LIBRARY_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt
 # A launch passes through many small functions, each time with cold caches.
 LTO_FLAGS ?= $(shell $(PROBE) lto-flags)
 LTO_FLAGS := $(LTO_FLAGS)

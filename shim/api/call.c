@@ -15,9 +15,10 @@ uint64_t call_value(const Call *call, const ApiMember *parameter) {
 }
 
 const ApiMember *call_parameter(const Call *call, Role role) {
-    const uint8_t *roles = call->operation->roles;
-    const uint8_t *found = memchr(roles, role, ROLE_LIMIT);
-    return found ? &call->function->parameters[found - roles] : NULL;
+    for (size_t i = 0; i < ROLE_LIMIT; i++)
+        if (call->operation->roles[i] == role)
+            return &call->function->parameters[i];
+    return NULL;
 }
 
 const ApiMember *call_parameter_named(const Call *call, const char *name) {

@@ -42,9 +42,13 @@ struct Call {
     char reason[REASON_SIZE]; /* the driver's own words */
 };
 
+static inline const uint64_t *argument_word(const uint64_t *registers, const uint64_t *return_slot,
+                                            size_t word) {
+    return word < REGISTER_WORDS ? &registers[word] : &return_slot[1 + word - REGISTER_WORDS];
+}
+
 static inline const uint64_t *call_word(const Call *call, size_t word) {
-    return word < REGISTER_WORDS ? &call->registers[word]
-                                 : &call->return_slot[1 + word - REGISTER_WORDS];
+    return argument_word(call->registers, call->return_slot, word);
 }
 
 /* The bytes of an argument, and its value with any unused high bits cleared. */

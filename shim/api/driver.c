@@ -21,6 +21,7 @@
     X(cuMemGetInfo_v2)                                                                             \
     X(cuMemFree_v2)                                                                                \
     X(cuMemFreeHost)                                                                               \
+    X(cuEventRecord)                                                                               \
     X(cuStreamIsCapturing)                                                                         \
     X(cuStreamQuery)
 
@@ -89,10 +90,14 @@ static uint64_t ask_handle(Function function, uint64_t b) {
     return invoke(function, (uint64_t)&answer, b, 0, 0) == STATUS_SUCCESS ? answer : 0;
 }
 
-void driver_listen(DriverLog *log) {
+static COLD void register_log(DriverLog *log) {
     uint64_t registration;
+    invoke(cuLogsRegisterCallback, (uint64_t)log, 0, (uint64_t)&registration, 0);
+}
+
+void driver_listen(DriverLog *log) {
     if (!listening && !atomic_exchange(&listening, true))
-        invoke(cuLogsRegisterCallback, (uint64_t)log, 0, (uint64_t)&registration, 0);
+        register_log(log);
 }
 
 int driver_version(void) {
@@ -102,7 +107,7 @@ int driver_version(void) {
     return version;
 }
 
-int driver_device_count(void) {
+COLD int driver_device_count(void) {
     return ask_number(cuDeviceGetCount, 0, 0, 0);
 }
 
@@ -152,7 +157,7 @@ bool driver_memory_info(uint64_t *free, uint64_t *total) {
     return invoke(cuMemGetInfo_v2, (uint64_t)free, (uint64_t)total, 0, 0) == STATUS_SUCCESS;
 }
 
-bool driver_stream_is_capturing(uint64_t stream) {
+OUT_OF_LINE bool driver_stream_is_capturing(uint64_t stream) {
     int state = 0;
     return invoke(cuStreamIsCapturing, stream, (uint64_t)&state, 0, 0) == STATUS_SUCCESS && state;
 }
@@ -177,6 +182,10 @@ void driver_restore_capture(int mode) {
 
 uint32_t driver_query_stream(uint64_t stream) {
     return invoke(cuStreamQuery, stream, 0, 0, 0);
+}
+
+uint32_t driver_record_event(uint64_t event, uint64_t stream) {
+    return invoke(cuEventRecord, event, stream, 0, 0);
 }
 
 uint32_t driver_synchronize(void) {

@@ -49,6 +49,7 @@ void driver_restore_capture(int mode);
 
 /* These would break a capture. Each returns the driver's status. */
 uint32_t driver_query_stream(uint64_t stream);
+uint32_t driver_record_event(uint64_t event, uint64_t stream);
 uint32_t driver_synchronize(void);
 uint32_t driver_free(uint64_t address, bool is_pinned);
 

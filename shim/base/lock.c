@@ -1,5 +1,8 @@
 #include "shim/base/lock.h"
 
+#include "shim/base/hot.h"
+#include "shim/base/mutex.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -10,21 +13,33 @@ enum {
     PAUSE_LIMIT = 10000
 };
 
-/* In glibc, all zeros is PTHREAD_MUTEX_INITIALIZER. */
-static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCK_COUNT];
+/* A program's ThreadSanitizer sees the library's memcpy calls, so it has to see the locks too. */
+extern void __tsan_init(void) __attribute__((weak, visibility("default")));
+
+static struct {
+    _Alignas(64) Mutex own;
+    pthread_mutex_t for_sanitizer; /* in glibc, all zeros is PTHREAD_MUTEX_INITIALIZER */
+} locks[LOCK_COUNT];
 
 static _Thread_local volatile sig_atomic_t held;
 static _Thread_local bool forking_here;
 static _Thread_local int walk_depth;
 static atomic_int walkers, forks;
 
-void lock_take(Lock lock) {
+HOT void lock_take(Lock lock) {
     held++;
-    pthread_mutex_lock(&locks[lock].mutex);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (UNLIKELY(__tsan_init))
+        pthread_mutex_lock(&locks[lock].for_sanitizer);
+    else
+        mutex_take(&locks[lock].own);
 }
 
-void lock_drop(Lock lock) {
-    pthread_mutex_unlock(&locks[lock].mutex);
+HOT void lock_drop(Lock lock) {
+    if (UNLIKELY(__tsan_init))
+        pthread_mutex_unlock(&locks[lock].for_sanitizer);
+    else
+        mutex_drop(&locks[lock].own);
     held--;
 }
 

@@ -26,15 +26,20 @@ static uint64_t *slot_at(const Map *map, size_t index) {
     return map->slots + (index & (map->capacity - 1)) * map->slot_words;
 }
 
+static size_t home_of(uint64_t key) {
+    __uint128_t product = (__uint128_t)key * 0x9e3779b97f4a7c15;
+    return (size_t)(product >> 64) ^ (size_t)product >> 24;
+}
+
 /* The index of the key's slot, or of the empty one where it would go. */
 static size_t probe(const Map *map, uint64_t key) {
-    size_t index = hash_mix(0, key);
+    size_t index = home_of(key);
     while (*slot_at(map, index) && *slot_at(map, index) != key)
         index++;
     return index;
 }
 
-static bool grow(Map *map) {
+static COLD bool grow(Map *map) {
     Map larger = *map;
     larger.capacity = map->capacity ? map->capacity * 2 : 16;
     larger.slots = heap_allocate(larger.capacity * map->slot_words * 8);
@@ -75,7 +80,7 @@ void map_remove(Map *map, uint64_t key) {
         return;
     size_t hole = probe(map, key);
     for (size_t index = hole + 1; *slot_at(map, index); index++) {
-        size_t displacement = (index - hash_mix(0, *slot_at(map, index))) & (map->capacity - 1);
+        size_t displacement = (index - home_of(*slot_at(map, index))) & (map->capacity - 1);
         if (displacement >= index - hole) {
             memcpy(slot_at(map, hole), slot_at(map, index), map->slot_words * 8);
             hole = index;

@@ -21,23 +21,32 @@ static Finding *check_tables(Call *call) {
     return kind == OP_OTHER || kind == OP_LAUNCH ? NULL : check_transfers(call);
 }
 
+static OUT_OF_LINE bool uses_ended_handle(Call *call) {
+    call->finding = check_destroyed_handles(call);
+    return call->finding;
+}
+
+/* A bad argument may keep the launch from ever returning. */
+bool check_before_launch(Call *call) {
+    if (call == call->root && uses_ended_handle(call))
+        return call->finding->certainty == PROVEN;
+    call->finding = check_launch(call);
+    return call->finding;
+}
+
 bool check_before(Call *call) {
     OperationKind kind = call->operation->kind;
+    bool in_driver = call->function->layer == LAYER_DRIVER;
+    if (kind == OP_LAUNCH && in_driver)
+        return check_before_launch(call);
     if (call == call->root && kind != OP_LAUNCH)
         retries_follow(call);
-    if (call == call->root)
-        call->finding = check_destroyed_handles(call);
-    if (call->finding)
+    if (call == call->root && uses_ended_handle(call))
         return call->finding->certainty == PROVEN;
-    if (call->function->layer != LAYER_DRIVER)
+    if (!in_driver)
         return false;
-    if (kind != OP_LAUNCH && kind != OP_LAUNCH_GRAPH) {
-        call->finding = check_tables(call);
-        return false;
-    }
-    /* A bad argument may keep the launch from ever returning. */
-    call->finding = kind == OP_LAUNCH ? check_launch(call) : check_replay(call);
-    return call->finding;
+    call->finding = kind == OP_LAUNCH_GRAPH ? check_replay(call) : check_tables(call);
+    return kind == OP_LAUNCH_GRAPH && call->finding;
 }
 
 /* Such a failure says nothing about the arguments. */

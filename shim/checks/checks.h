@@ -7,6 +7,9 @@
 /* Returns true when the finding must be reported now, because the call may never return. */
 bool check_before(Call *call);
 
+/* The same for a call that is known to be a launch in the driver. */
+bool check_before_launch(Call *call);
+
 /* A call inside another hands its finding on to the root. */
 void check_after(Call *call);
 

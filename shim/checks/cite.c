@@ -65,7 +65,7 @@ const char *cache_clause(const Allocation *block) {
 }
 
 Finding *cite_allocation(Finding *finding, const char *parameter, const Allocation *block) {
-    if (finding_cites(finding, block->serial))
+    if (!finding || finding_cites(finding, block->serial))
         return finding;
     Phrase subject = parameter ? phrase("%s, in %s,", parameter, allocation_words(block).text)
                                : phrase("the %s", block->marks & MARK_POOLED     ? "block"

@@ -93,8 +93,12 @@ static Target target_for(const Work *work, uint64_t value, Allocation *block) {
     return TARGET_ENDED;
 }
 
+static Live *place_of(uint64_t pointer) {
+    return &known_live[pointer * 0x9e3779b97f4a7c15 >> (64 - LIVE_BITS)];
+}
+
 static Finding *check_word(const Work *work, uint64_t context, const ArgumentWord *word) {
-    Live *live = &known_live[word->value * 0x9e3779b97f4a7c15 >> (64 - LIVE_BITS)];
+    Live *live = place_of(word->value);
     Live now = {word->value, allocations_epoch()};
     if (!context && live->pointer == now.pointer && live->epoch == now.epoch)
         return NULL;
@@ -140,7 +144,7 @@ static bool is_worth_checking(const ArgumentWord *word) {
 }
 
 /* `context` is 0 when other devices' memory is not to be looked for. */
-static HOT Finding *check_work(const Work *work, uint64_t context) {
+static OUT_OF_LINE Finding *check_work(const Work *work, uint64_t context) {
     Finding *finding = NULL;
     for (ArgumentWord word = {0}; work_next_word(work, &word);) {
         Finding *found = is_worth_checking(&word) ? check_word(work, context, &word) : NULL;
@@ -157,9 +161,7 @@ static HOT Finding *check_work(const Work *work, uint64_t context) {
 }
 
 /* A kernel runs on the device of its stream, which need not be the current one. */
-static HOT uint64_t context_among_devices(uint64_t stream) {
-    if (!devices_are_several())
-        return 0;
+static OUT_OF_LINE uint64_t current_context_if_of(uint64_t stream) {
     uint64_t context = driver_current_context();
     Handle handle;
     bool is_current = stream <= STREAM_PER_THREAD ||
@@ -167,11 +169,26 @@ static HOT uint64_t context_among_devices(uint64_t stream) {
     return is_current ? context : 0;
 }
 
-static Finding *pass_on(Finding *finding, Call *call) {
+static uint64_t context_among_devices(uint64_t stream) {
+    return devices_are_several() ? current_context_if_of(stream) : 0;
+}
+
+static OUT_OF_LINE Finding *pass_on(Finding *finding, Call *call) {
     if (!finding || finding->severity == SEVERITY_ERROR)
         return finding;
     pending_add(finding, call_stack(call));
     return NULL;
+}
+
+static bool holds_only_known_pointers(const Work *work) {
+    uint64_t epoch = allocations_epoch();
+    for (size_t end = sizeof(uint64_t); end <= work->argument_size; end += sizeof(uint64_t)) {
+        uint64_t word = work_word(work, end - sizeof word);
+        if (word_may_be_address(word) &&
+            (place_of(word)->pointer != word || place_of(word)->epoch != epoch))
+            return false;
+    }
+    return true;
 }
 
 /* What a graph will be given is known only at its replay. */
@@ -179,7 +196,10 @@ HOT Finding *check_launch(Call *call) {
     const Work *work = launch_read(call);
     if (!work || is_exempt(work) || stream_is_captured(work->stream))
         return NULL;
-    return pass_on(check_work(work, context_among_devices(work->stream)), call);
+    uint64_t context = context_among_devices(work->stream);
+    if (!context && holds_only_known_pointers(work))
+        return NULL;
+    return pass_on(check_work(work, context), call);
 }
 
 Finding *check_replay(Call *call) {

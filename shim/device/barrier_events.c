@@ -58,7 +58,7 @@ bool barrier_record(uint64_t stream) {
         (captures_active() && (stream <= STREAM_LEGACY || driver_stream_is_capturing(stream))))
         return false;
     uint64_t event = kept_by(context_of_stream(stream), KEPT_EVENT);
-    return event && DRIVER_CALL(cuEventRecord, event, stream) == STATUS_SUCCESS;
+    return event && driver_record_event(event, stream) == STATUS_SUCCESS;
 }
 
 /* Streams share the GPU's queues, so even one of our own can be behind work of any length. */
@@ -85,7 +85,7 @@ uint32_t barrier_pass(uint64_t context, uint64_t stream) {
     int mode = driver_relax_capture();
     stream = stream ? stream : kept_by(context, KEPT_STREAM);
     uint64_t event = stream ? create(context, KEPT_EVENT) : 0;
-    uint32_t status = event ? DRIVER_CALL(cuEventRecord, event, stream) : driver_context_status();
+    uint32_t status = event ? driver_record_event(event, stream) : driver_context_status();
     if (event && status == STATUS_SUCCESS)
         status = poll_event(event);
     if (!dump_is_in_progress())

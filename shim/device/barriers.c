@@ -23,20 +23,33 @@ typedef enum {
     TELLS_OF_CONTEXT,
 } Telling;
 
-/* How many launches had returned at this thread's last barrier for a stream. */
+/* The era of this thread's last barrier for a stream. */
 typedef struct {
-    uint64_t key, launches;
+    uint64_t key, era;
 } Covered;
 
-static _Atomic uint64_t launches;
+/* Odd once a launch has returned since anyone asked for it. So launches in a row only read it. */
+static _Atomic uint64_t era;
 static atomic_bool has_bare_events; /* recorded where no barrier could go ahead of them */
 static _Thread_local Covered covered[REMEMBERED];
 
 /* The barrier that this thread's call still needs, should it succeed. */
 static _Thread_local struct {
     const Call *call;
-    uint64_t stream, launches;
+    uint64_t stream, era;
 } owed;
+
+void barrier_note_launch(void) {
+    if (!(era & 1))
+        era |= 1;
+}
+
+static uint64_t end_era(void) {
+    uint64_t seen = era;
+    if (seen & 1)
+        atomic_compare_exchange_strong(&era, &(uint64_t){seen}, seen + 1);
+    return seen + (seen & 1);
+}
 
 static Covered *covered_for(uint64_t stream) {
     uint64_t key = hash_mix(stream, stream <= STREAM_PER_THREAD ? driver_current_context() : 0);
@@ -117,16 +130,16 @@ void barrier_before(const Call *call) {
     if (telling == TELLS_NOTHING)
         return;
     uint64_t stream = telling == TELLS_OF_CONTEXT ? WHOLE_CONTEXT : call_stream(call);
-    uint64_t count = launches;
+    uint64_t now = end_era();
     Covered *entry = covered_for(stream);
-    if (entry->launches == count)
+    if (entry->era == now)
         return;
     if (record_ahead(call, telling, stream)) {
-        entry->launches = count;
+        entry->era = now;
     } else if (telling != TELLS_LATER || is_blocking_copy(call)) {
         owed.call = call;
         owed.stream = stream;
-        owed.launches = count;
+        owed.era = now;
     } else if (call->operation->kind == OP_RECORD_EVENT && stream == STREAM_LEGACY) {
         has_bare_events = true;
     }
@@ -138,7 +151,7 @@ static uint32_t pay(const Call *call) {
     owed.call = NULL;
     /* An event's end says nothing of the other work in its context. */
     if (call->operation->kind != OP_WAIT_EVENT && call->operation->kind != OP_QUERY_EVENT)
-        covered_for(stream)->launches = owed.launches;
+        covered_for(stream)->era = owed.era;
     uint32_t status = barrier_pass(context_of_stream(stream), uses_own ? 0 : stream);
     return status_after_dump(status);
 }
@@ -149,6 +162,6 @@ HOT uint32_t barrier_after(const Call *call, uint32_t status) {
         return status;
     if (kind != OP_LAUNCH && kind != OP_LAUNCH_GRAPH)
         return owed.call == call ? pay(call) : status;
-    launches++;
+    barrier_note_launch();
     return status;
 }

@@ -12,4 +12,7 @@
 void barrier_before(const Call *call);
 uint32_t barrier_after(const Call *call, uint32_t status);
 
+/* All that a kernel's launch needs of those, once it has succeeded. */
+void barrier_note_launch(void);
+
 #endif

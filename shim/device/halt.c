@@ -35,15 +35,17 @@ static bool is_about_halted_device(const Call *call) {
     return device && (int)call_value(call, device) == halted.device;
 }
 
-HOT bool halt_covers(const Call *call) {
-    if (!is_halted)
-        return false;
+static COLD bool is_for_halted_gpu(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (kind == OP_RESET_DEVICE || kind == OP_RELEASE_DEVICE || kind == OP_CREATE_CONTEXT)
         return is_about_halted_device(call);
     uint64_t context =
         kind == OP_DESTROY_CONTEXT ? call_get(call, ROLE_HANDLE) : driver_current_context();
     return !context || context == halted.handle;
+}
+
+HOT bool halt_covers(const Call *call) {
+    return is_halted && is_for_halted_gpu(call);
 }
 
 static bool gives_back(const Call *call) {

@@ -22,6 +22,10 @@ static bool launches_block(void) {
     return answer;
 }
 
+bool launches_are_awaited(void) {
+    return launches_block() || settings()->sync;
+}
+
 uint32_t wait_for_launch(Call *call) {
     bool blocks = call->operation->kind == OP_LAUNCH && launches_block();
     if (!blocks && !settings()->sync)

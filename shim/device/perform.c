@@ -108,30 +108,37 @@ static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *paddin
     return rewriting_is_on() ? swap_perform(call, forward) : forward(call);
 }
 
-HOT void perform_finish(Call *call, Forward *forward) {
-    if (call->status == STATUS_OUT_OF_MEMORY && call->function->layer == LAYER_DRIVER &&
-        can_be_retried(call->operation->kind) && quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
+static COLD void retry_with_more_memory(Call *call, Forward *forward) {
+    if (call->function->layer != LAYER_DRIVER || !can_be_retried(call->operation->kind))
+        return;
+    if (quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
         call->status = forward(call);
-    if (call->status == STATUS_OUT_OF_MEMORY && call->function->layer == LAYER_DRIVER &&
-        can_be_retried(call->operation->kind) &&
+    if (call->status == STATUS_OUT_OF_MEMORY &&
         unwritten_give_back(call, OUT_OF_MEMORY_PATIENCE_MS))
         call->status = forward(call);
+}
+
+HOT void perform_finish(Call *call, Forward *forward) {
+    if (call->status == STATUS_OUT_OF_MEMORY)
+        retry_with_more_memory(call, forward);
     call->returned = true;
 }
 
 /* The part of the rest that concerns a launch, which is the call whose cost matters most. */
 static void perform_launch(Call *call, Forward *forward) {
-    record_work_before(call);
+    record_launch_before(call);
     if (settings()->redzones)
-        redzones_before(call);
-    call->status = barrier_after(call, forward(call));
+        redzones_before_launch();
+    call->status = forward(call);
     perform_finish(call, forward);
+    if (call->status == STATUS_SUCCESS)
+        barrier_note_launch();
     record_work_after(call);
     if (rewriting_is_on())
         launched_record(call);
 }
 
-static __attribute__((noinline)) void perform_any(Call *call, Forward *forward) {
+static void perform_any(Call *call, Forward *forward) {
     /* The table needs a symbol's size, which the caller may not have asked for. */
     const ApiMember *out_size =
         call->operation->kind == OP_ALLOCATE ? call_parameter(call, ROLE_OUT_SIZE) : NULL;
@@ -160,10 +167,15 @@ static __attribute__((noinline)) void perform_any(Call *call, Forward *forward) 
         call->registers[out_size->place] = 0;
 }
 
+static OUT_OF_LINE void perform_other(Call *call, Forward *forward) {
+    if (!settings()->uncached || !uncached_perform(call, forward, perform_any))
+        perform_any(call, forward);
+}
+
 void perform(Call *call, Forward *forward) {
     if (call->operation->kind == OP_LAUNCH && call->function->layer == LAYER_DRIVER &&
         !halt_covers(call))
         perform_launch(call, forward);
-    else if (!settings()->uncached || !uncached_perform(call, forward, perform_any))
-        perform_any(call, forward);
+    else
+        perform_other(call, forward);
 }

@@ -1,6 +1,7 @@
 #include "shim/emit/watch.h"
 
 #include "shim/base/clock.h"
+#include "shim/base/hot.h"
 #include "shim/base/settings.h"
 #include "shim/emit/coverage.h"
 #include "shim/emit/debugger.h"
@@ -68,7 +69,7 @@ static void settle_for_exit(void) {
 
 /* Exit handlers run in reverse, so this one comes before those that shut CUDA down. One that is
  * added by a later handler, such as a destructor that launches, runs straight after it. */
-void watch_start(void) {
+static COLD void start_watching(void) {
     if (settled_for_exit && atomic_exchange(&settled_for_exit, false)) {
         watch_resume();
         atexit(settle_for_exit);
@@ -83,6 +84,11 @@ void watch_start(void) {
         emit_notice("the checker cannot start its thread; a fault is reported only if a call "
                     "returns it");
     }
+}
+
+void watch_start(void) {
+    if (settled_for_exit || !started)
+        start_watching();
 }
 
 static bool is_settled(void) {

@@ -20,6 +20,23 @@ static size_t used;
 static Map by_address = MAP_OF(Binding *);
 static atomic_bool said_full;
 
+static bool fits_registers(const ApiFunction *function) {
+    size_t count = 0;
+    for (const ApiMember *parameter = function->parameters; parameter->name; parameter++, count++)
+        if (parameter->kind == API_FLOAT || parameter->kind == API_STRUCT)
+            return false;
+    return count + SPARE_WORDS <= INTEGER_REGISTERS;
+}
+
+static bool asks_for_context(const ApiFunction *function) {
+    static const char *const NAMES[] = {"cuCtxGetCurrent", "cuCtxGetDevice", "cuCtxGetDevice_v2",
+                                        "cuCtxGetId", "cuCtxGetApiVersion"};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (strcmp(function->name, NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
 Binding binding_of(void *real, const ApiFunction *function) {
     Binding binding = {.real = real, .function = function, .operation = operation_of(function)};
     OperationKind kind = binding.operation->kind;
@@ -28,6 +45,8 @@ Binding binding_of(void *real, const ApiFunction *function) {
                                   (kind == OP_LAUNCH && function->layer == LAYER_RUNTIME);
     binding.per_thread = strstr(function->name, "_pt");
     binding.may_start_backward = strcmp(function->name, BACKWARD_TELLTALE) == 0;
+    binding.fits_registers = fits_registers(function);
+    binding.asks_for_context = asks_for_context(function);
     binding.layer = function->layer;
     binding.stack_words = function->stack_words;
     bool has_config = kind == OP_LAUNCH && binding.operation->roles[0] == ROLE_PARAMS;

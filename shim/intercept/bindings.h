@@ -7,7 +7,9 @@
 
 enum {
     NO_HANDLE = 254,
-    OTHER_HANDLES = 255
+    OTHER_HANDLES = 255,
+    /* A later release may give a function this many more parameters than the table knows. */
+    SPARE_WORDS = 4
 };
 
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct {
     bool leaves_tables_alone;
     bool per_thread;
     bool may_start_backward;
+    bool fits_registers;   /* the integer ones, with the spare words */
+    bool asks_for_context; /* as a runtime does in nearly every call */
 } Binding;
 
 Binding binding_of(void *real, const ApiFunction *function);

@@ -10,18 +10,16 @@
 #include "shim/checks/cite.h"
 #include "shim/checks/reason.h"
 #include "shim/checks/verdict.h"
-#include "shim/device/callbacks.h"
 #include "shim/device/dump_effects.h"
-#include "shim/device/dump_setup.h"
 #include "shim/device/halt.h"
 #include "shim/device/perform.h"
 #include "shim/emit/emit.h"
 #include "shim/emit/profile.h"
 #include "shim/emit/run.h"
 #include "shim/intercept/escort.h"
+#include "shim/intercept/forwarding.h"
 #include "shim/intercept/lookups.h"
 #include "shim/intercept/segv.h"
-#include "shim/intercept/x86_64.h"
 #include "shim/state/alerts.h"
 #include "shim/state/handles.h"
 #include "shim/state/python/backward.h"
@@ -29,47 +27,10 @@
 
 #include <errno.h>
 
-#define OUT_OF_LINE __attribute__((noinline))
-
-/* A later release may give a function more parameters than the table knows. */
-enum {
-    SPARE_WORDS = 4,
-    PAGE = 4096
-};
-
 static _Thread_local Call *innermost;
-static _Thread_local int program_errno;
 
 static atomic_bool settled[2]; /* by layer: its first call has been prepared for */
 static atomic_bool counting;
-
-static inline uint64_t forward_words(void *real, size_t count, const uint64_t *registers,
-                                     const uint64_t *return_slot) {
-    const uint64_t *words = return_slot + 1;
-    size_t spare = (-(uint64_t)(words + count) % PAGE) / sizeof *words;
-    return forward_call(real, registers, words,
-                        count + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
-}
-
-static HOT uint32_t forward_as_is(const Call *call) {
-    errno = program_errno;
-    uint64_t result =
-        forward_words(call->real, call->function->stack_words, call->registers, call->return_slot);
-    program_errno = errno;
-    return call->operation->kind == OP_REGISTER_VARIABLE ? STATUS_SUCCESS : (uint32_t)result;
-}
-
-static HOT uint32_t forward(const Call *call) {
-    uint32_t status;
-    if (alert_is_raised(ALERT_FAULT)) {
-        if (halt_answers(call, &status))
-            return status;
-        hold_back_during_dump(call);
-    }
-    bool relays = call->operation->kind == OP_CALLBACK && dumps_are_on();
-    status = relays ? callback_forward(call, forward_as_is) : forward_as_is(call);
-    return alert_is_raised(ALERT_FAULT) ? status_without_dump(call, status) : status;
-}
 
 /* A longjmp or an exception may have left a call without telling us. */
 static inline Call *enclosing_call(const uint64_t *return_slot) {
@@ -121,13 +82,17 @@ static bool is_reentered(void) {
     return lock_held_here() || driver_call_is_ours();
 }
 
+static OUT_OF_LINE void note_call(void) {
+    run_note_call();
+}
+
 static HOT void prepare(const Call *call) {
     OperationKind kind = call->operation->kind;
     Layer layer = call->function->layer;
     if (kind == OP_REGISTER_VARIABLE)
         return;
     if (call == call->root)
-        run_note_call();
+        note_call();
     if (kind == OP_GET_PROC_ADDRESS)
         return;
     if (layer == LAYER_DRIVER)
@@ -142,7 +107,7 @@ static HOT uint32_t finish(Call *call, Call *outer) {
     if (call->status != STATUS_SUCCESS || call->finding)
         check_after(call);
     innermost = outer;
-    int final_errno = program_errno;
+    int final_errno = forwarding_kept_errno();
     if (!outer && (call->status != STATUS_SUCCESS || call->finding))
         conclude(call);
     if (!outer && alert_is_raised(ALERT_FAULT))
@@ -153,109 +118,146 @@ static HOT uint32_t finish(Call *call, Call *outer) {
     return call->status;
 }
 
-static HOT OUT_OF_LINE uint32_t run_in_full(Call *call, Call *outer) {
-    if (is_reentered())
-        return (uint32_t)forward_words(call->real, call->function->stack_words, call->registers,
-                                       call->return_slot);
-    OperationKind kind = call->operation->kind;
-    innermost = call;
-    program_errno = errno;
-    prepare(call);
-    if (check_before(call))
-        report_ahead(call, call->finding);
-    bool in_driver = call->function->layer == LAYER_DRIVER;
-    if (in_driver)
-        escort_before(call);
-    perform(call, forward);
-    if (in_driver)
-        escort_after(call);
-    if (call->status == STATUS_SUCCESS && kind == OP_GET_PROC_ADDRESS)
-        lookups_wrap_result(call);
-    if (kind == OP_ALLOCATE)
-        segv_watch();
-    return finish(call, outer);
+/* An initializer would clear the whole of `reason`. */
+static inline void begin(Call *call, const Binding *binding, uint64_t *registers,
+                         const uint64_t *return_slot, Call *outer) {
+    call->self = call;
+    call->function = binding->function;
+    call->operation = binding->operation;
+    call->real = binding->real;
+    call->registers = registers;
+    call->return_slot = return_slot;
+    call->return_address = *return_slot;
+    call->root = outer ? outer->root : call;
+    call->status = STATUS_SUCCESS;
+    call->per_thread = binding->per_thread;
+    call->returned = call->reported = false;
+    call->report = 0;
+    call->context = 0;
+    call->stack = 0;
+    call->freed_serial = 0;
+    call->finding = NULL;
+    call->reason[0] = '\0';
 }
 
-static COLD OUT_OF_LINE uint32_t run_timed(Call *call, Call *outer) {
+static HOT OUT_OF_LINE uint64_t run_in_full(const Binding *binding, uint64_t *registers,
+                                            const uint64_t *return_slot, Call *outer) {
     if (is_reentered())
-        return run_in_full(call, outer);
-    uint64_t start = clock_ns();
-    uint32_t status = run_in_full(call, outer);
-    int final_errno = errno;
-    profile_count(call, clock_ns() - start);
-    errno = final_errno;
+        return forward_bare(binding, registers, return_slot);
+    Call call;
+    begin(&call, binding, registers, return_slot, outer);
+    uint64_t start = alert_is_raised(ALERT_PROFILE) ? clock_ns() : 0;
+    OperationKind kind = call.operation->kind;
+    if (binding->may_start_backward)
+        backward_may_start();
+    innermost = &call;
+    forwarding_keep_errno();
+    prepare(&call);
+    if (check_before(&call))
+        report_ahead(&call, call.finding);
+    if (binding->layer == LAYER_DRIVER)
+        escort_before(&call);
+    perform(&call, forward);
+    if (binding->layer == LAYER_DRIVER)
+        escort_after(&call);
+    if (call.status == STATUS_SUCCESS && kind == OP_GET_PROC_ADDRESS)
+        lookups_wrap_result(&call);
+    if (kind == OP_ALLOCATE)
+        segv_watch();
+    uint32_t status = finish(&call, outer);
+    if (start) {
+        int final_errno = errno;
+        profile_count(&call, clock_ns() - start);
+        errno = final_errno;
+    }
     return status;
 }
 
-static OUT_OF_LINE void prepare_routine(const Call *call) {
+/* What run_in_full does for a launch in the driver, when no option adds to it. */
+static ONE_FRAME uint64_t run_launch(const Binding *binding, uint64_t *registers,
+                                     const uint64_t *return_slot, Call *outer) {
+    if (UNLIKELY(is_reentered() || !escort_launches_are_plain()))
+        return run_in_full(binding, registers, return_slot, outer);
+    Call call;
+    begin(&call, binding, registers, return_slot, outer);
+    innermost = &call;
+    forwarding_keep_errno();
+    prepare(&call);
+    if (check_before_launch(&call))
+        report_ahead(&call, call.finding);
+    escort_plain_launch(&call);
+    perform(&call, forward);
+    return finish(&call, outer);
+}
+
+static COLD void prepare_routine(const Call *call) {
     int saved_errno = errno;
     if (!is_reentered())
         prepare(call);
     errno = saved_errno;
 }
 
-static OUT_OF_LINE uint32_t finish_routine(Call *call, Call *outer) {
+static COLD uint32_t finish_routine(Call *call, Call *outer) {
     if (is_reentered()) {
         innermost = outer;
         return call->status;
     }
-    program_errno = errno;
+    forwarding_keep_errno();
     if (alert_is_raised(ALERT_FAULT))
         call->status = status_without_dump(call, call->status);
     perform_finish(call, forward);
     return finish(call, outer);
 }
 
-static inline bool is_routine(const Binding *binding, const Call *call) {
-    if (!binding->leaves_tables_alone || alerts_any())
-        return false;
-    if (call != call->root || binding->handle_word == NO_HANDLE)
-        return true;
-    if (binding->handle_word != OTHER_HANDLES &&
-        *call_word(call, binding->handle_word) <= STREAM_PER_THREAD)
-        return true;
-    return !handles_any_ended();
-}
-
 /* A framework makes ten thousand calls in a step, nearly all routine, and evicts our code from the
  * caches in between. So a routine call that succeeds stays within this function. */
-HOT uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
-    Call *outer = enclosing_call(return_slot);
-    if (outer && binding->layer == LAYER_RUNTIME)
-        return forward_words(binding->real, binding->stack_words, registers, return_slot);
+static ONE_FRAME uint64_t run_routine(const Binding *binding, uint64_t *registers,
+                                      const uint64_t *return_slot, Call *outer) {
+    Call call;
+    begin(&call, binding, registers, return_slot, outer);
     if (binding->may_start_backward)
         backward_may_start();
-
-    /* An initializer would clear the whole of `reason`. */
-    Call call;
-    call.self = &call;
-    call.function = binding->function;
-    call.operation = binding->operation;
-    call.real = binding->real;
-    call.registers = registers;
-    call.return_slot = return_slot;
-    call.return_address = *return_slot;
-    call.root = outer ? outer->root : &call;
-    call.status = STATUS_SUCCESS;
-    call.per_thread = binding->per_thread;
-    call.returned = call.reported = false;
-    call.report = 0;
-    call.context = 0;
-    call.stack = 0;
-    call.freed_serial = 0;
-    call.finding = NULL;
-    call.reason[0] = '\0';
-    if (!is_routine(binding, &call))
-        return alert_is_raised(ALERT_PROFILE) ? run_timed(&call, outer) : run_in_full(&call, outer);
-
-    if (!settled[binding->layer] || (counting && !outer))
+    if (UNLIKELY(!settled[binding->layer] || (counting && !outer)))
         prepare_routine(&call);
     innermost = &call;
-    call.status = (uint32_t)forward_words(call.real, binding->stack_words, registers, return_slot);
-    if (call.status != STATUS_SUCCESS || call.finding || alerts_any())
+    call.status = (uint32_t)forward_bare(binding, registers, return_slot);
+    if (UNLIKELY(call.status != STATUS_SUCCESS || call.finding || alerts_any()))
         return finish_routine(&call, outer);
     innermost = outer;
     return STATUS_SUCCESS;
+}
+
+/* The runtime deals with the answer, and what the driver logs here explains no later failure. */
+static ONE_FRAME uint64_t run_question(const Binding *binding, const uint64_t *registers,
+                                       const uint64_t *return_slot, Call *outer) {
+    char first_of_reason = outer->reason[0];
+    uint64_t status = forward_bare(binding, registers, return_slot);
+    outer->reason[0] = first_of_reason;
+    return status;
+}
+
+static inline bool may_use_ended_handle(const Binding *binding, const uint64_t *registers,
+                                        const uint64_t *return_slot) {
+    if (binding->handle_word == NO_HANDLE || !handles_any_ended())
+        return false;
+    return binding->handle_word == OTHER_HANDLES ||
+           *argument_word(registers, return_slot, binding->handle_word) > STREAM_PER_THREAD;
+}
+
+HOT uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
+    Call *outer = enclosing_call(return_slot);
+    if (outer && binding->layer == LAYER_RUNTIME)
+        return forward_bare(binding, registers, return_slot);
+    if (UNLIKELY(alerts_any()))
+        return run_in_full(binding, registers, return_slot, outer);
+    if (outer && binding->asks_for_context)
+        return run_question(binding, registers, return_slot, outer);
+    if (binding->leaves_tables_alone &&
+        (outer || !may_use_ended_handle(binding, registers, return_slot)))
+        return run_routine(binding, registers, return_slot, outer);
+    if (binding->operation->kind == OP_LAUNCH && binding->layer == LAYER_DRIVER)
+        return run_launch(binding, registers, return_slot, outer);
+    return run_in_full(binding, registers, return_slot, outer);
 }
 
 Call *dispatch_suspend(void) {

@@ -4,6 +4,7 @@
 #include "shim/api/fault_statuses.h"
 #include "shim/base/clock.h"
 #include "shim/base/hot.h"
+#include "shim/base/rewriting.h"
 #include "shim/base/settings.h"
 #include "shim/device/coverage/counts.h"
 #include "shim/device/coverage/uncounted.h"
@@ -72,18 +73,31 @@ static COLD void break_if_asked(Call *call) {
     dispatch_resume(suspended);
 }
 
-static void prepare_for_launch(Call *call) {
+static COLD void prepare_for_first_launch(void) {
+    attach_all();
+    signals_watch_endings();
+}
+
+void escort_plain_launch(Call *call) {
     static atomic_bool prepared;
-    if (!prepared && !atomic_exchange(&prepared, true)) {
-        attach_all();
-        signals_watch_endings();
-    }
+    if (!prepared && !atomic_exchange(&prepared, true))
+        prepare_for_first_launch();
     if (torn_down_since_fault)
         forget_fault_if_over();
     call->context = contexts_note_use();
     watch_start();
-    if (settings()->break_at[0])
-        break_if_asked(call);
+}
+
+static COLD bool options_leave_launches_plain(void) {
+    return !rewriting_is_on() && !launches_are_awaited() && !settings()->break_at[0] &&
+           settings()->hang_timeout <= 0;
+}
+
+bool escort_launches_are_plain(void) {
+    static atomic_int answer = -1;
+    if (answer < 0)
+        answer = options_leave_launches_plain();
+    return answer;
 }
 
 static bool abandons_work(const Call *call) {
@@ -109,8 +123,10 @@ static void prepare_for_teardown(const Call *call) {
 void escort_before(Call *call) {
     OperationKind kind = call->operation->kind;
     if (launches(kind))
-        prepare_for_launch(call);
-    else if (kind == OP_DUMP_SETTING || kind == OP_CREATE_CONTEXT)
+        escort_plain_launch(call);
+    if (launches(kind) && settings()->break_at[0])
+        break_if_asked(call);
+    if (kind == OP_DUMP_SETTING || kind == OP_CREATE_CONTEXT)
         dumps_yield_to(call);
     if (unwritten_is_on())
         unwritten_before(call);

@@ -5,6 +5,7 @@
 #define THUNK_COUNT 4096
 #define THUNK_SIZE 32
 #define BINDING_SIZE 32
+#define INTEGER_REGISTERS 6
 
 #ifndef __ASSEMBLER__
 

@@ -63,14 +63,7 @@ void contexts_reset(const Teardown *teardown) {
     lock_drop(LOCK_CONTEXTS);
 }
 
-HOT uint64_t contexts_note_use(void) {
-    static _Thread_local uint64_t noted;
-    static _Thread_local unsigned noted_endings;
-    uint64_t context = driver_current_context();
-    if (context == noted && endings == noted_endings)
-        return context;
-    noted = context;
-    noted_endings = endings;
+static COLD void mark_used(uint64_t context) {
     int device = driver_current_device();
     lock_take(LOCK_CONTEXTS);
     Context *record = map_put(&contexts, context);
@@ -79,6 +72,17 @@ HOT uint64_t contexts_note_use(void) {
         record->device = device;
     }
     lock_drop(LOCK_CONTEXTS);
+}
+
+HOT uint64_t contexts_note_use(void) {
+    static _Thread_local uint64_t noted;
+    static _Thread_local unsigned noted_endings;
+    uint64_t context = driver_current_context();
+    if (context == noted && endings == noted_endings)
+        return context;
+    noted = context;
+    noted_endings = endings;
+    mark_used(context);
     return context;
 }
 

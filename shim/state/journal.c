@@ -58,9 +58,11 @@ HOT JournalEntry *journal_add(const Work *work, WorkList *graph) {
     Queue *queue = queue_find(key);
     if (!queue)
         queue = open_queue(key, work);
+    /* Ahead of the entry's stores, which miss the cache and which this would wait for. */
+    uint64_t serial = ++now;
     JournalEntry *entry = queue ? queue_append(queue, work, graph) : NULL;
     if (entry) {
-        entry->work.serial = ++now;
+        entry->work.serial = serial;
         if (work->kernel)
             atomic_store_explicit(&last_launch, entry->work.serial, memory_order_release);
     }
@@ -82,7 +84,7 @@ HOT void journal_accept(JournalEntry *entry, bool met_fault) {
         atomic_store_explicit(&entry->accepted, now, memory_order_release);
 }
 
-void journal_withdraw(JournalEntry *entry) {
+COLD void journal_withdraw(JournalEntry *entry) {
     if (!entry)
         return;
     lock_take(LOCK_JOURNAL);

@@ -12,15 +12,27 @@
 
 enum {
     NULL_PAGE = 4096,
-    EXTRA_LIMIT = 16,
-    NO_WORD = UINT8_MAX
+    EXTRA_LIMIT = 16
 };
 
-/* Where one of the driver's launch functions has its arguments. */
-typedef struct {
-    const ApiFunction *function;
-    uint8_t kernel, arguments, extra, config, stream, grid[3], block[3];
-} LaunchWords;
+/* The argument words of the driver's launch functions. A cooperative launch ends before `extra`. */
+enum {
+    KERNEL_WORD = 0,
+    GRID_WORD = 1,
+    BLOCK_WORD = 4,
+    BLOCK_Z_WORD = REGISTER_WORDS,
+    STREAM_WORD = REGISTER_WORDS + 2,
+    ARGUMENTS_WORD,
+    EXTRA_WORD
+};
+
+/* And those of cuLaunchKernelEx. */
+enum {
+    EX_CONFIG_WORD,
+    EX_KERNEL_WORD,
+    EX_ARGUMENTS_WORD,
+    EX_EXTRA_WORD
+};
 
 typedef struct {
     const Call *call;
@@ -58,7 +70,8 @@ static size_t gather(uint8_t *bytes, const Signature *signature, const uint64_t 
     return size;
 }
 
-static size_t copy_buffer(uint8_t *bytes, const Signature *signature, const uint64_t *extra) {
+static OUT_OF_LINE size_t copy_buffer(uint8_t *bytes, const Signature *signature,
+                                      const uint64_t *extra) {
     uint64_t buffer = 0;
     size_t size = 0;
     for (int i = 0; i < EXTRA_LIMIT && extra[i] != EXTRA_END; i += 2) {
@@ -76,44 +89,28 @@ static size_t copy_buffer(uint8_t *bytes, const Signature *signature, const uint
     return size;
 }
 
-static uint8_t word_of(const Call *call, Role role, int further) {
-    const ApiMember *parameter = call_parameter(call, role);
-    return parameter ? (uint8_t)parameter[further].place : NO_WORD;
-}
-
-static COLD void find_words(LaunchWords *words, const Call *call) {
-    *words = (LaunchWords){.function = call->function,
-                           .kernel = word_of(call, ROLE_KERNEL, 0),
-                           .arguments = word_of(call, ROLE_ARGUMENTS, 0),
-                           .extra = word_of(call, ROLE_EXTRA, 0),
-                           .config = word_of(call, ROLE_PARAMS, 0),
-                           .stream = word_of(call, ROLE_SHARED, 1)};
-    for (int axis = 0; axis < 3; axis++) {
-        words->grid[axis] = word_of(call, ROLE_GRID, axis);
-        words->block[axis] = word_of(call, ROLE_BLOCK, axis);
-    }
-}
-
 static bool read_launch(const Call *call, KernelNode *node, uint64_t *stream) {
-    static _Thread_local LaunchWords words;
-    if (words.function != call->function)
-        find_words(&words, call);
-    node->function = *call_word(call, words.kernel);
-    node->arguments = *call_word(call, words.arguments);
-    node->extra = words.extra == NO_WORD ? 0 : *call_word(call, words.extra);
-    if (words.config == NO_WORD) {
-        for (int axis = 0; axis < 3; axis++) {
-            node->grid[axis] = (uint32_t)*call_word(call, words.grid[axis]);
-            node->block[axis] = (uint32_t)*call_word(call, words.block[axis]);
-        }
-        *stream = *call_word(call, words.stream);
-    } else {
-        const LaunchConfig *config = (const LaunchConfig *)*call_word(call, words.config);
+    if (call->operation->roles[EX_CONFIG_WORD] == ROLE_PARAMS) {
+        const LaunchConfig *config = (const LaunchConfig *)*call_word(call, EX_CONFIG_WORD);
         if ((uint64_t)config < NULL_PAGE)
             return false;
+        node->function = *call_word(call, EX_KERNEL_WORD);
+        node->arguments = *call_word(call, EX_ARGUMENTS_WORD);
+        node->extra = *call_word(call, EX_EXTRA_WORD);
         memcpy(node->grid, config->grid, sizeof node->grid);
         memcpy(node->block, config->block, sizeof node->block);
         *stream = config->stream;
+    } else {
+        bool has_extra = call->function->stack_words > EXTRA_WORD - REGISTER_WORDS;
+        node->function = *call_word(call, KERNEL_WORD);
+        node->arguments = *call_word(call, ARGUMENTS_WORD);
+        node->extra = has_extra ? *call_word(call, EXTRA_WORD) : 0;
+        for (int axis = 0; axis < 3; axis++) {
+            node->grid[axis] = (uint32_t)*call_word(call, GRID_WORD + axis);
+            node->block[axis] =
+                (uint32_t)*call_word(call, axis < 2 ? BLOCK_WORD + axis : BLOCK_Z_WORD);
+        }
+        *stream = *call_word(call, STREAM_WORD);
     }
     if (!*stream)
         *stream = call->per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
@@ -128,11 +125,18 @@ HOT Work *launch_read_node(const KernelNode *node) {
     const Signature *signature = signature_of(node->function ? node->function : node->kernel);
     Work *work = &scratch->work;
     scratch->call = NULL;
-    *work = (Work){.kernel = signature->name,
-                   .is_node = true,
-                   .newest_block = allocations_last_serial(),
-                   .signature = signature,
-                   .arguments = scratch->arguments};
+    /* An initializer would clear it with an instruction that is slow to start. */
+    work->serial = work->context = work->stream = work->epoch = 0;
+    work->frame = work->thread_top = work->argument_size = 0;
+    work->stack = work->replay = work->report = 0;
+    work->finished = work->met_fault = work->may_change = false;
+    work->is_blamed = work->crosses_blocks = false;
+    work->function = NULL;
+    work->kernel = signature->name;
+    work->is_node = true;
+    work->newest_block = allocations_last_serial();
+    work->signature = signature;
+    work->arguments = scratch->arguments;
     memcpy(work->grid, node->grid, sizeof work->grid);
     memcpy(work->block, node->block, sizeof work->block);
     if (node->arguments >= NULL_PAGE)
@@ -168,9 +172,13 @@ HOT Work *launch_read(Call *call) {
     return work;
 }
 
+static OUT_OF_LINE Work *read_again(Call *call) {
+    return launch_read(call);
+}
+
 Work *launch_take(Call *call) {
     Scratch *scratch = own_scratch;
-    Work *work = scratch && scratch->call == call ? &scratch->work : launch_read(call);
+    Work *work = scratch && scratch->call == call ? &scratch->work : read_again(call);
     if (!work)
         return NULL;
     ((Scratch *)own_scratch)->call = NULL;

@@ -2,6 +2,7 @@
 
 #include "shim/api/fault_statuses.h"
 #include "shim/api/launch_abi.h"
+#include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
 #include "shim/base/names.h"
@@ -123,7 +124,7 @@ const KernelNode *kernel_node_of(const Call *call) {
     return operation->edit == EDIT_KERNEL_NODE ? params : NULL;
 }
 
-void launched_record(const Call *call) {
+OUT_OF_LINE void launched_record(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (call->status != STATUS_SUCCESS && (kind != OP_LAUNCH || !status_is_sticky(call->status)))
         return;

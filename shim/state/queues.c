@@ -9,7 +9,7 @@
 
 enum {
     CACHE_LINE = 64,
-    PREFETCHED = 256
+    PREFETCHED = 1280
 };
 
 static Map by_key = MAP_OF(Queue *);
@@ -76,7 +76,8 @@ static void unlink_entry(Queue *queue, JournalEntry *previous, JournalEntry *ent
         queue->unfinished = entry->next;
     queue->count--;
     total_bytes -= entry->weight;
-    work_list_release(entry->graph);
+    if (entry->graph)
+        work_list_release(entry->graph);
 }
 
 static void release(JournalEntry *entry) {
@@ -97,10 +98,16 @@ static HOT JournalEntry *take_oldest(Queue *queue) {
             queue->lost_clock = entry->accepted;
     }
     unlink_entry(queue, previous, entry);
-    /* The next launch reuses that one, which has long since left the cache. */
-    for (size_t at = 0; entry->next && at < entry->capacity && at < PREFETCHED; at += CACHE_LINE)
-        __builtin_prefetch((const char *)entry->next + at, 1);
     return entry;
+}
+
+/* The oldest entry is reused next, and has long since left the cache. Its first line was asked for
+ * a launch earlier, so that its size can be read here at no cost. */
+static void prefetch_for_reuse(const JournalEntry *oldest) {
+    size_t used = oldest->capacity;
+    for (size_t at = CACHE_LINE; at < used && at < PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const char *)oldest + at, 1);
+    __builtin_prefetch(oldest->next, 1);
 }
 
 /* Few sizes, so that the heap can reuse them. */
@@ -118,13 +125,16 @@ static size_t take_cost(WorkList *graph) {
     return cost < JOURNAL_BYTE_LIMIT / 4 ? cost : JOURNAL_BYTE_LIMIT / 4;
 }
 
+static OUT_OF_LINE JournalEntry *replace(JournalEntry *entry, size_t capacity) {
+    release(entry);
+    return heap_allocate(capacity);
+}
+
 HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) {
     size_t capacity = capacity_for(work->argument_size);
     JournalEntry *entry = queue->count >= JOURNAL_STREAM_LIMIT ? take_oldest(queue) : NULL;
-    if (!entry || entry->capacity != capacity) {
-        release(entry);
-        entry = heap_allocate(capacity);
-    }
+    if (!entry || entry->capacity != capacity)
+        entry = replace(entry, capacity);
     if (!entry)
         return NULL;
     entry->next = NULL;
@@ -151,6 +161,8 @@ HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) 
     queue->count++;
     count_unfinished(1);
     total_bytes += entry->weight;
+    if (queue->count >= JOURNAL_STREAM_LIMIT)
+        prefetch_for_reuse(queue->oldest);
     return entry;
 }
 

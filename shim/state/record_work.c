@@ -40,15 +40,18 @@ static HOT void queue_work(Call *call, Work *work, WorkList *graph) {
     open.entry = journal_add(work, graph);
 }
 
+static COLD void note_captured(Call *call, Work *work) {
+    work->stack = call_stack(call);
+    work->context = driver_current_context();
+    open.captured = work;
+}
+
 static void begin_launch(Call *call) {
     Work *work = launch_take(call);
-    if (work && stream_is_captured(work->stream)) {
-        work->stack = call_stack(call);
-        work->context = driver_current_context();
-        open.captured = work;
-    } else if (work) {
+    if (work && stream_is_captured(work->stream))
+        note_captured(call, work);
+    else if (work)
         queue_work(call, work, NULL);
-    }
 }
 
 static void begin_replay(Call *call) {
@@ -141,8 +144,7 @@ static void set_event(uint64_t event, const JournalMark *mark) {
     lock_drop(LOCK_JOURNAL);
 }
 
-HOT void record_work_before(Call *call) {
-    OperationKind kind = call->operation->kind;
+static void open_for(const Call *call) {
     /* A tool's callback may call the driver from inside another call. */
     if (open.entry)
         journal_accept(open.entry, false);
@@ -151,6 +153,16 @@ HOT void record_work_before(Call *call) {
     open.moves_data = false;
     open.mark.clock = 0;
     open.call = call;
+}
+
+void record_launch_before(Call *call) {
+    open_for(call);
+    begin_launch(call);
+}
+
+HOT void record_work_before(Call *call) {
+    OperationKind kind = call->operation->kind;
+    open_for(call);
     switch (kind) {
     case OP_LAUNCH:
         begin_launch(call);
@@ -190,6 +202,17 @@ HOT void record_work_before(Call *call) {
     }
 }
 
+static OUT_OF_LINE void record_outcome(Call *call) {
+    if (open.captured)
+        sites_add_captured(open.captured);
+    if (open.moves_data)
+        payloads_record(call, &open.transfer);
+    if (call->operation->kind == OP_RECORD_EVENT)
+        set_event(call_get(call, ROLE_HANDLE), &open.mark);
+    else if (open.mark.clock)
+        journal_finish(&open.mark);
+}
+
 HOT void record_work_after(Call *call) {
     bool succeeded = call->status == STATUS_SUCCESS;
     if (open.call != call)
@@ -202,12 +225,7 @@ HOT void record_work_after(Call *call) {
     open.call = NULL;
     if (!succeeded)
         return;
-    if (open.captured)
-        sites_add_captured(open.captured);
-    if (open.moves_data)
-        payloads_record(call, &open.transfer);
-    if (call->operation->kind == OP_RECORD_EVENT)
-        set_event(call_get(call, ROLE_HANDLE), &open.mark);
-    else if (open.mark.clock)
-        journal_finish(&open.mark);
+    if (open.captured || open.moves_data || open.mark.clock ||
+        call->operation->kind == OP_RECORD_EVENT)
+        record_outcome(call);
 }

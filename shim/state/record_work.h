@@ -8,4 +8,7 @@
 void record_work_before(Call *call);
 void record_work_after(Call *call);
 
+/* The first, for a call that is known to launch a kernel. */
+void record_launch_before(Call *call);
+
 #endif

@@ -11,6 +11,8 @@
 enum {
     ENTRY_LIMIT = 2048,
     CHAIN_LIMIT = 32,
+    CACHE_LINE = 64,
+    PREFETCHED = 10 * CACHE_LINE,
     /* Learning costs many unwindings, so beyond a first allowance it takes this many calls. */
     CALLS_PER_LESSON = 64
 };
@@ -20,8 +22,9 @@ typedef struct {
     uint64_t address;
 } Return;
 
-typedef struct {
-    StackId stack; /* 0 for a stack that cannot be proven */
+typedef struct Entry {
+    struct Entry *follower; /* the one that this thread used next, the last time */
+    StackId stack;          /* 0 for a stack that cannot be proven */
     uint32_t depth;
     Return returns[]; /* then the module of each */
 } Entry;
@@ -29,6 +32,7 @@ typedef struct {
 /* Stacks that start alike hang off the first one's entry, by where and how they differ from it. */
 typedef struct {
     Map entries;
+    Entry *last, *expected;
     uint64_t calls, lessons;
 } Cache;
 
@@ -46,16 +50,20 @@ static void clear(void *block) {
     for (Entry **entry; (entry = map_next(&cache->entries, &cursor));)
         heap_release(*entry, entry_size((*entry)->depth));
     map_clear(&cache->entries);
+    cache->last = cache->expected = NULL;
 }
 
 static const PerThread CACHE = {sizeof(Cache), clear};
 static _Thread_local void *own_cache;
 
 /* Inner frames first: each one that matches shows that the next slot is on this stack. */
-__attribute__((no_sanitize("address", "thread"))) static uint64_t difference(const Entry *entry) {
-    for (size_t i = 0; i < entry->depth; i++)
-        if (*entry->returns[i].slot != entry->returns[i].address)
-            return hash_mix(i, *entry->returns[i].slot) | 1;
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
+difference(const Entry *entry) {
+    const Return *end = entry->returns + entry->depth;
+#pragma GCC unroll 4
+    for (const Return *frame = entry->returns; frame < end; frame++)
+        if (UNLIKELY(*frame->slot != frame->address))
+            return (*frame->slot << 8) + (uint64_t)(frame - entry->returns) + 1;
     return 0;
 }
 
@@ -86,7 +94,7 @@ static COLD Entry *make_entry(const uint64_t *first, StackId stack) {
         return NULL;
     Frame frame;
     bool is_proven = depth && depth == sound && !stack_frame(stack, depth + 1, &frame);
-    *entry = (Entry){is_proven ? stack : 0, (uint32_t)depth};
+    *entry = (Entry){NULL, is_proven ? stack : 0, (uint32_t)depth};
     for (size_t i = 0; i < depth; i++) {
         entry->returns[i] = (Return){slots[i], *slots[i]};
         modules_of(entry)[i] = stack_frame(stack, i, &frame) ? frame.module : NULL;
@@ -94,7 +102,7 @@ static COLD Entry *make_entry(const uint64_t *first, StackId stack) {
     return entry;
 }
 
-static void learn(Cache *cache, uint64_t key, const uint64_t *first, StackId stack) {
+static COLD void learn(Cache *cache, uint64_t key, const uint64_t *first, StackId stack) {
     if (cache->lessons >= ENTRY_LIMIT + cache->calls / CALLS_PER_LESSON)
         return;
     cache->lessons++;
@@ -110,11 +118,18 @@ static void learn(Cache *cache, uint64_t key, const uint64_t *first, StackId sta
         heap_release(entry, entry_size(entry->depth));
 }
 
-HOT StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t return_address)) {
-    Cache *cache = per_thread(&CACHE, &own_cache);
-    if (!cache)
-        return unwinder(*slot);
-    if (!cache->calls++)
+/* A program goes round in loops, so what followed an entry once is likely to follow it again. */
+static StackId use(Cache *cache, Entry *entry) {
+    cache->last = entry;
+    cache->expected = entry->follower;
+    if (entry->follower && entry->follower != entry)
+        for (size_t at = 0; at < PREFETCHED; at += CACHE_LINE)
+            __builtin_prefetch((const char *)entry->follower + at);
+    return entry->stack;
+}
+
+static HOT OUT_OF_LINE StackId search(Cache *cache, const uint64_t *slot, Unwinder *unwinder) {
+    if (!cache->entries.slot_words)
         cache->entries = (Map)MAP_OF(Entry *);
     uint64_t key = hash_mix((uint64_t)slot, *slot) | 1;
     for (int length = 0; length < CHAIN_LIMIT; length++) {
@@ -130,11 +145,26 @@ HOT StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t retu
             break;
         }
         uint64_t branch = difference(*found);
-        if (!branch && (*found)->stack)
-            return (*found)->stack;
+        if (!branch && (*found)->stack) {
+            if (cache->last)
+                cache->last->follower = *found;
+            return use(cache, *found);
+        }
         if (!branch)
             break;
         key = hash_mix(key, branch) | 1;
     }
     return unwinder(*slot);
+}
+
+HOT StackId stack_cached(const uint64_t *slot, Unwinder *unwinder) {
+    Cache *cache = per_thread(&CACHE, &own_cache);
+    if (!cache)
+        return unwinder(*slot);
+    cache->calls++;
+    Entry *expected = cache->expected;
+    if (expected && expected->returns[0].slot == slot && !modules_lost_unwound_code() &&
+        !difference(expected))
+        return use(cache, expected);
+    return search(cache, slot, unwinder);
 }

@@ -5,8 +5,10 @@
 
 #include "shim/api/call.h"
 
+typedef StackId Unwinder(uint64_t return_address);
+
 /* The stack that starts with the return address at `slot`, on this thread. `unwinder` makes it when
  * it is not known. */
-StackId stack_cached(const uint64_t *slot, StackId (*unwinder)(uint64_t return_address));
+StackId stack_cached(const uint64_t *slot, Unwinder *unwinder);
 
 #endif

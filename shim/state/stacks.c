@@ -19,7 +19,7 @@ static void clear_joined(void *map) {
 static const PerThread JOINED_CACHE = {sizeof(Map), clear_joined};
 static _Thread_local void *own_joined;
 
-static HOT StackId with_python(StackId native) {
+static HOT OUT_OF_LINE StackId join_python(StackId native) {
     uint64_t own = native & STACK_MAY_BE_IN_PYTHON ? python_frames_key() : 0;
     uint32_t borrowed = own ? 0 : backward_frames();
     Map *cache = own || borrowed ? per_thread(&JOINED_CACHE, &own_joined) : NULL;
@@ -40,8 +40,12 @@ static HOT StackId with_python(StackId native) {
     return id;
 }
 
+static StackId with_python(StackId native) {
+    return native & STACK_MAY_BE_IN_PYTHON || backward_frames() ? join_python(native) : native;
+}
+
 /* A return address may already be on the next line, so frames hold the byte before it. */
-static StackId capture(uint64_t first, uint64_t first_instruction) {
+static OUT_OF_LINE StackId capture(uint64_t first, uint64_t first_instruction) {
     uint64_t trace[INNER_FRAME_LIMIT + STACK_DEPTH_LIMIT];
     modules_refresh();
     size_t count = unwind(trace, sizeof trace / sizeof *trace);
@@ -90,7 +94,7 @@ Origin stack_origin(StackId stack) {
     return ORIGIN_PROGRAM;
 }
 
-Origin call_origin(Call *call) {
+OUT_OF_LINE Origin call_origin(Call *call) {
     modules_refresh();
     const Module *module = module_containing(call->root->return_address);
     bool is_hooked = module && module->origin == ORIGIN_HOOKS;

@@ -168,7 +168,7 @@ def test_architecture_that_the_simulator_runs(build, tmp_path):
     flags = ["-fatbin", *gencode("sm_90", "sm_90a")]
     skip_unless_nvcc_knows(flags)
     image = build.make("image", "nvcc", *flags, written(tmp_path, "idle.cu", KERNEL))
-    sources = [ROOT / f"shim/base/{name}.c" for name in ("heap", "lock", "peek", "text")]
+    sources = [ROOT / f"shim/base/{name}.c" for name in ("heap", "lock", "mutex", "peek", "text")]
     sources += [ROOT / "shim/checks/image.c", ROOT / "common/printable.c", ROOT / "common/phrase.c"]
     sources += [written(tmp_path, "list_image.c", LIST_IMAGE)]
     reader = build.make("list_image", "gcc", "-D_GNU_SOURCE", f"-I{ROOT}", "-pthread", *sources)

@@ -59,8 +59,12 @@ static bool unwinder_checks_addresses(void) {
 
 int main(void) {
     unwind_prepare();
-    for (int i = 0; i < CALLS; i++)
-        descend(LEVELS, random_below(1 << LEVELS));
+    /* Later it becomes a loop, whose next stack is foreseen, and now and then goes another way. */
+    for (int i = 0; i < 2 * CALLS; i++) {
+        volatile uint64_t path =
+            i > CALLS && random_below(20) ? (uint64_t)i % 5 : random_below(1 << LEVELS);
+        descend(LEVELS, path);
+    }
     CHECK(unwindings == 1 << LEVELS);
     unwindings = 0;
     if (unwinder_checks_addresses())

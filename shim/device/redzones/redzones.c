@@ -192,20 +192,24 @@ static bool has_waited(const Call *call) {
     return kind == OP_WAIT_CONTEXT || kind == OP_WAIT_STREAM || kind == OP_WAIT_EVENT;
 }
 
+void redzones_before_launch(void) {
+    if (zones_in_state(ZONE_UNPAINTED) || zones_in_state(ZONE_PAINTING))
+        paint_before_launch();
+}
+
 HOT bool redzones_before(const Call *call) {
     OperationKind kind = call->operation->kind;
     if (kind == OP_FREE) {
         frees++;
         return !call->freed_serial || check_before_free(call);
     }
-    if ((kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH) &&
-        (zones_in_state(ZONE_UNPAINTED) || zones_in_state(ZONE_PAINTING)))
-        paint_before_launch();
+    if (kind == OP_LAUNCH || kind == OP_LAUNCH_GRAPH)
+        redzones_before_launch();
     else if (kind == OP_EXPORT) /* an importer may be told of the padding, and use it */
         retire_block_at(call_get(call, ROLE_POINTER), true);
     else if (call_ends_context(call))
         zones_begin_teardown(call);
-    else if (kind != OP_LAUNCH)
+    else
         pool_zones_before(call);
     return true;
 }

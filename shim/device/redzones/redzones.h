@@ -9,6 +9,9 @@
  * after. The first returns false for a free that must not reach the driver, because a copy of ours
  * to the block is held up. `padding` is what an allocation got. */
 bool redzones_before(const Call *call);
+
+/* The same for a call that is known to launch a kernel. */
+void redzones_before_launch(void);
 void redzones_after(const Call *call, uint32_t padding);
 
 /* For a block that has entered the quarantine, and one about to leave it. */

@@ -106,9 +106,9 @@ static size_t count_in_row(Area *area) {
 }
 
 void sweep_one(Zone *zone, bool insists) {
-    Survey survey = {.area = zone->area};
     if (!paintwork_catch_up(zone->area, insists) || !zone_is_due(zone))
         return;
+    Survey survey = {.area = zone->area};
     batch_add(&survey.batch, zone);
     size_t others = insists ? count_in_row(zone->area) : 0;
     if (others)

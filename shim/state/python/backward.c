@@ -22,12 +22,15 @@ static _Thread_local enum {
     OTHER_THREAD
 } role;
 
+static COLD void ask_for_role(void) {
+    char name[THREAD_NAME_SIZE] = "";
+    prctl(PR_GET_NAME, name, 0, 0, 0);
+    role = starts_with(name, "pt_autograd_") ? AUTOGRAD_THREAD : OTHER_THREAD;
+}
+
 static bool is_autograd_thread(void) {
-    if (role == NOT_ASKED) {
-        char name[THREAD_NAME_SIZE] = "";
-        prctl(PR_GET_NAME, name, 0, 0, 0);
-        role = starts_with(name, "pt_autograd_") ? AUTOGRAD_THREAD : OTHER_THREAD;
-    }
+    if (role == NOT_ASKED)
+        ask_for_role();
     return role == AUTOGRAD_THREAD;
 }
 
@@ -44,7 +47,7 @@ static COLD void start_pass(void) {
     errno = saved_errno;
 }
 
-HOT void backward_may_start(void) {
+HOT OUT_OF_LINE void backward_may_start(void) {
     static const char STARTER[] = "_engine_run_backward";
     const Interpreter *python = has_pytorch && role != AUTOGRAD_THREAD ? interpreter() : NULL;
     const char *frame = python ? interpreter_top_frame(python) : NULL;
