@@ -7,7 +7,14 @@
 
 #include <stdatomic.h>
 
-static Map enabled = MAP_OF(char);
+typedef struct {
+    uint64_t context; /* the one that asked; 0 when several on the device did */
+    int device;
+    bool is_enabled;
+} Access;
+
+/* Entries are never removed. */
+static Map enabled = MAP_OF(Access);
 
 bool devices_are_several(void) {
     static atomic_int count;
@@ -21,20 +28,51 @@ static uint64_t key_of(int device, uint64_t peer_context) {
 }
 
 void peers_set_access(uint64_t peer_context, bool is_enabled) {
-    uint64_t key = key_of(driver_current_device(), peer_context);
+    Access asked = {driver_current_context(), driver_current_device(), is_enabled};
     lock_take(LOCK_CONTEXTS);
-    if (is_enabled)
-        map_put(&enabled, key);
-    else
-        map_remove(&enabled, key);
+    Access *access = map_put(&enabled, key_of(asked.device, peer_context));
+    if (access && access->is_enabled && access->context != asked.context)
+        asked.context = 0;
+    if (access)
+        *access = asked;
     lock_drop(LOCK_CONTEXTS);
     if (!is_enabled)
         allocations_forget_reach();
 }
 
+static bool copy_next(size_t *cursor, uint64_t *key, Access *copy) {
+    lock_take(LOCK_CONTEXTS);
+    const Access *access = map_next(&enabled, cursor);
+    if (access) {
+        *key = map_key_of(access);
+        *copy = *access;
+    }
+    lock_drop(LOCK_CONTEXTS);
+    return access;
+}
+
+/* An entry is judged as a copy, because teardown_takes needs the lock too. */
+void peers_reset(const Teardown *teardown) {
+    bool any_ended = false;
+    uint64_t key;
+    Access copy;
+    for (size_t cursor = 0; copy_next(&cursor, &key, &copy);) {
+        if (!copy.is_enabled || !copy.context ||
+            !teardown_takes(teardown, copy.context, copy.device))
+            continue;
+        lock_take(LOCK_CONTEXTS);
+        ((Access *)map_find(&enabled, key))->is_enabled = false;
+        lock_drop(LOCK_CONTEXTS);
+        any_ended = true;
+    }
+    if (any_ended)
+        allocations_forget_reach();
+}
+
 static bool is_enabled(int device, uint64_t peer_context) {
     lock_take(LOCK_CONTEXTS);
-    bool found = map_find(&enabled, key_of(device, peer_context));
+    const Access *access = map_find(&enabled, key_of(device, peer_context));
+    bool found = access && access->is_enabled;
     lock_drop(LOCK_CONTEXTS);
     return found;
 }

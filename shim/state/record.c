@@ -49,6 +49,7 @@ static void record_teardown(Call *call) {
     journal_reset(&teardown);
     kernels_unload(0);
     rewritten_reset(&teardown);
+    peers_reset(&teardown);
     contexts_reset(&teardown);
 }
 

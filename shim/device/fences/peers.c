@@ -73,11 +73,12 @@ void peers_disable(uint64_t peer) {
     update_all();
 }
 
+/* A primary context keeps its handle through a reset, so its peers may keep their access. */
 static bool remove_one_grant(const Teardown *teardown) {
     size_t cursor = 0;
     for (const Grant *grant; (grant = map_next(&grants, &cursor));) {
         if (teardown_takes(teardown, grant->context, grant->device) ||
-            teardown_takes(teardown, grant->owner, grant->owner_device)) {
+            teardown->context == grant->owner) {
             map_remove(&grants, map_key_of(grant));
             return true;
         }
