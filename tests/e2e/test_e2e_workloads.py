@@ -116,3 +116,11 @@ def test_jax_reads_freed_memory(run_anywhere):
     checked = run.json(PYTHON, PROGRAMS / "framework_faults.py", "jax_reads_freed_memory")
     launches = [blamed(finding) for finding in checked.of_type("finding") if "launch" in finding]
     assert launches == [marked("jax_reads_freed_memory")]
+
+
+def test_finding_while_the_profiler_records(run_anywhere):
+    source = "profiled_torch.py"
+    checked = runner_for(run_anywhere, "torch", "default").json(PYTHON, PROGRAMS / source)
+    assert (checked.status, checked.stdout) == (0, f"{1 << 20} 1 True\n")
+    assert checked.blames == [("memset-out-of-bounds", marked("overruns", source))]
+    assert cited(checked.reports[0]) == {marked("allocates", source)}

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 #include <dlfcn.h>
+#include <mutex>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -105,16 +106,29 @@ static void *fork_children(void *) {
     return NULL;
 }
 
+// The loader has such a lock too, but ThreadSanitizer does not see that one.
+static std::mutex loading;
+
+static void *open_plugin(const char *path, int flags) {
+    std::lock_guard<std::mutex> lock(loading);
+    return dlopen(path, flags);
+}
+
+static int close_plugin(void *plugin) {
+    std::lock_guard<std::mutex> lock(loading);
+    return dlclose(plugin);
+}
+
 static void *load_and_close(void *path) {
     pthread_barrier_wait(&start);
     for (int done = 0; done < MOST_LOADS && (working || done < FEWEST_LOADS); done++) {
-        void *plugin = dlopen((char *)path, done % 2 ? RTLD_NOW : RTLD_LAZY);
+        void *plugin = open_plugin((char *)path, done % 2 ? RTLD_NOW : RTLD_LAZY);
         HOLDS(plugin);
         void *block = ((void *(*)(size_t))dlsym(plugin, "plugin_allocate"))(SIZE);
         OK(((int (*)(void *, size_t))dlsym(plugin, "plugin_clear"))(block, SIZE));
         // The last runtime to leave takes the context with it, so this one calls CUDA first.
         OK(cudaMemset(block, 0, SIZE));
-        OK(dlclose(plugin));
+        OK(close_plugin(plugin));
         OK(cudaFree(block));
     }
     return NULL;
