@@ -7,9 +7,9 @@ from collections import defaultdict
 import pytest
 
 # A folder may include itself and those after it.
+SHIM = ["intercept", "emit", "device", "checks", "helper", "state", "api", "base"]
 ORDERS = [
-    [f"shim/{name}" for name in "intercept emit device checks helper state api base".split()]
-    + ["common"],
+    [*(f"shim/{name}" for name in SHIM), "common"],
     ["cli", "doctor", "instrument", "report", "symbolize", "common"],
 ]
 

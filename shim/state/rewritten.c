@@ -44,12 +44,8 @@ static Load load_of(uint64_t code) {
     return load;
 }
 
-const Rewritten *rewritten_by_code(uint64_t code) {
-    return load_of(code).rewritten;
-}
-
 const Rewritten *rewritten_of_kernel(uint64_t handle) {
-    return count ? rewritten_by_code(kernel_code(handle)) : NULL;
+    return count ? load_of(kernel_code(handle)).rewritten : NULL;
 }
 
 const char *rewritten_refusal(uint64_t handle) {

@@ -22,8 +22,7 @@ typedef struct {
 uint32_t rewritten_count(void);
 const Rewritten *rewritten_by_number(uint32_t number);
 
-/* These two know only code that is still loaded, and give NULL for what runs as it was. */
-const Rewritten *rewritten_by_code(uint64_t code);
+/* Knows only code that is still loaded, and gives NULL for what runs as it was. */
 const Rewritten *rewritten_of_kernel(uint64_t handle);
 
 bool rewritten_has_kernel(const Rewritten *module, const char *symbol);

@@ -104,27 +104,25 @@ static bool read_piece(Lane *lane, uint64_t address, uint8_t *bytes, size_t size
     return is_read;
 }
 
-/* One of `to` and `from` is NULL, and `address` stands for it. */
-static bool copy(uint64_t context, uint64_t address, uint8_t *to, const uint8_t *from,
-                 size_t size) {
+static bool copy(uint64_t context, uint64_t address, uint8_t *bytes, size_t size, bool to_device) {
     Station *station = begin(context);
     if (!station)
         return false;
     Lane *lane = &station->lane;
     bool is_well = settles(lane);
     for (size_t done = 0; is_well && done < size; done += LANE_READ_LIMIT)
-        is_well = to ? read_piece(lane, address + done, to + done, piece_of(size - done))
-                     : write_piece(lane, address + done, from + done, piece_of(size - done));
+        is_well = to_device ? write_piece(lane, address + done, bytes + done, piece_of(size - done))
+                            : read_piece(lane, address + done, bytes + done, piece_of(size - done));
     end(station);
     return is_well;
 }
 
 bool deep_write(uint64_t context, uint64_t address, const void *bytes, size_t size) {
-    return copy(context, address, NULL, bytes, size);
+    return copy(context, address, (uint8_t *)bytes, size, true);
 }
 
 bool deep_read(uint64_t context, void *bytes, uint64_t address, size_t size) {
-    return copy(context, address, bytes, NULL, size);
+    return copy(context, address, bytes, size, false);
 }
 
 static bool fill_by_copies(Lane *lane, uint64_t address, uint8_t value, uint64_t size) {
