@@ -1,6 +1,6 @@
 #include "shim/base/environment.h"
 
-#include "shim/base/heap.h"
+#include "shim/base/reserve.h"
 #include "shim/base/text.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ void environment_keep(void) {
     size_t size = 0;
     for (; environ && environ[count]; count++)
         size += strlen(environ[count]) + 1;
-    char **copy = heap_allocate((count + 1) * sizeof *copy + size);
+    char **copy = reserve_allocate((count + 1) * sizeof *copy + size);
     if (!copy)
         return;
     kept = copy;

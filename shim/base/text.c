@@ -1,7 +1,7 @@
 #include "shim/base/text.h"
 
 #include "common/printable.h"
-#include "shim/base/heap.h"
+#include "shim/base/reserve.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,9 +13,11 @@ static bool make_room(Text *text, size_t size) {
     size_t capacity = text->capacity ? text->capacity : 256;
     while (capacity <= text->length + size)
         capacity *= 2;
-    char *data = heap_grow(text->data, text->capacity, capacity);
+    char *data = reserve_allocate(capacity);
     text->failed = !data;
     if (data) {
+        memcpy(data, text_string(text), text->length);
+        reserve_release(text->data, text->capacity);
         text->data = data;
         text->capacity = capacity;
     }
@@ -62,7 +64,7 @@ const char *text_string(const Text *text) {
 }
 
 void text_release(Text *text) {
-    heap_release(text->data, text->capacity);
+    reserve_release(text->data, text->capacity);
     *text = (Text){0};
 }
 

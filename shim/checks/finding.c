@@ -2,6 +2,7 @@
 
 #include "shim/base/heap.h"
 #include "shim/base/hot.h"
+#include "shim/base/reserve.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ __attribute__((format(printf, 2, 0))) static void add_sentence(Text *text, const
 }
 
 COLD Finding *finding_new(const char *id, Certainty certainty, const char *format, ...) {
-    Finding *finding = heap_allocate(sizeof *finding);
+    Finding *finding = reserve_allocate(sizeof *finding);
     if (!finding)
         return NULL;
     va_list arguments;
@@ -26,7 +27,8 @@ COLD Finding *finding_new(const char *id, Certainty certainty, const char *forma
     add_sentence(&finding->message, format, arguments);
     va_end(arguments);
     finding->id = id;
-    finding->certainty = certainty;
+    /* Tables that may lack entries prove nothing by themselves. */
+    finding->certainty = certainty == PROVEN && heap_ran_out() ? PROVEN_IF_FAILED : certainty;
     return finding;
 }
 
@@ -37,7 +39,7 @@ void finding_release(Finding *finding) {
     text_release(&finding->details);
     text_release(&finding->hint);
     text_release(&finding->members);
-    heap_release(finding, sizeof *finding);
+    reserve_release(finding, sizeof *finding);
 }
 
 Finding *finding_detail(Finding *finding, const char *format, ...) {
@@ -66,6 +68,10 @@ Finding *finding_cite(Finding *finding, uint64_t subject, StackId stack, const c
         finding->citations[finding->citation_count++] =
             (Citation){phrase("%s", label), stack, subject};
     return finding;
+}
+
+bool finding_is_in_doubt(const Finding *finding) {
+    return finding->id && finding->certainty == PROVEN_IF_FAILED && heap_ran_out();
 }
 
 bool finding_cites(const Finding *finding, uint64_t subject) {

@@ -53,6 +53,9 @@ PRINTF_LIKE(2) Finding *finding_detail(Finding *finding, const char *format, ...
 PRINTF_LIKE(2) Finding *finding_hint(Finding *finding, const char *format, ...);
 Finding *finding_cite(Finding *finding, uint64_t subject, StackId stack, const char *label);
 
+/* Whether memory has run out, and the finding would need a failure to confirm it. */
+bool finding_is_in_doubt(const Finding *finding);
+
 bool finding_cites(const Finding *finding, uint64_t subject);
 
 /* Keeps the surer of the two, or else the first, and releases the other. */

@@ -1,8 +1,8 @@
 #include "shim/checks/pending.h"
 
-#include "shim/base/heap.h"
 #include "shim/base/hot.h"
 #include "shim/base/lock.h"
+#include "shim/base/reserve.h"
 #include "shim/state/alerts.h"
 
 typedef struct Pending {
@@ -14,7 +14,8 @@ typedef struct Pending {
 static Pending *first, **end = &first;
 
 COLD void pending_add(Finding *finding, StackId stack) {
-    Pending *entry = finding ? heap_allocate(sizeof *entry) : NULL;
+    Pending *entry =
+        finding && !finding_is_in_doubt(finding) ? reserve_allocate(sizeof *entry) : NULL;
     if (!entry) {
         finding_release(finding);
         return;
@@ -44,6 +45,6 @@ Finding *pending_take(StackId *stack) {
         return NULL;
     Finding *finding = entry->finding;
     *stack = entry->stack;
-    heap_release(entry, sizeof *entry);
+    reserve_release(entry, sizeof *entry);
     return finding;
 }

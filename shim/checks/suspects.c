@@ -170,7 +170,8 @@ Suspects *suspects_find(uint64_t context, const Culprit *culprit) {
         lost = journal_visit(0, consider, &search);
     }
     /* The launch that a dump describes in full is not among those that were lost. */
-    search.suspects->complete = !lost || (culprit && culprit->grid[0] && !search.distance);
+    search.suspects->complete =
+        (!lost && !heap_ran_out()) || (culprit && culprit->grid[0] && !search.distance);
     journal_visit(0, note_passed, search.suspects);
     sort(search.suspects);
     return search.suspects;
@@ -181,7 +182,7 @@ Suspects *suspects_among(uint64_t context, WorkTest *test, const void *state) {
     if (!selection.suspects)
         return NULL;
     uint64_t lost = journal_visit(context, select_work, &selection);
-    selection.suspects->complete = !lost || selection.suspects->count;
+    selection.suspects->complete = (!lost || selection.suspects->count) && !heap_ran_out();
     sort(selection.suspects);
     return selection.suspects;
 }

@@ -3,6 +3,7 @@
 #include "common/whole_write.h"
 #include "shim/api/driver.h"
 #include "shim/api/dump_abi.h"
+#include "shim/base/heap.h"
 #include "shim/base/hot.h"
 #include "shim/base/settings.h"
 #include "shim/device/dump_rivals.h"
@@ -86,6 +87,9 @@ static const char *obstacle(void) {
         return "the device line needs driver 555 or later";
     if (!dumps_are_wanted() || (automatic && driver_version() < FIRST_TRUSTED))
         return "CUDACHECK_DUMP=on gives the kernel and its device line";
+    /* The library must see the dump's writer at work, or the program would not see the fault. */
+    if (heap_ran_out())
+        return "the checker had no memory for the core dump that gives the device line";
     return dump_rival(automatic);
 }
 

@@ -83,13 +83,14 @@ static Reply render(const Report *report, int format) {
 static uint64_t kind_of(const Report *report) {
     const Finding *finding = report->finding;
     uint64_t kind = hash_mix(hash_bytes(finding->id, strlen(finding->id)), finding->severity);
-    return strcmp(finding->id, "call-failed") == 0 ? hash_mix(kind, report->call->status) : kind;
+    bool goes_by_status = report->call && strcmp(finding->id, "call-failed") == 0;
+    return goes_by_status ? hash_mix(kind, report->call->status) : kind;
 }
 
 /* One stack may launch many kernels, and a rule may name only one of them. */
 static uint64_t key_of(const Report *report) {
     uint64_t line = report->finding->device_line;
-    uint64_t key = hash_mix(kind_of(report), line ? line : report->stack);
+    uint64_t key = hash_mix(kind_of(report), line ? line : report->stack + report->caller);
     if (!settings()->suppressions[0])
         return key;
     key = hash_mix(key, (uint64_t)report->finding->kernel);
@@ -158,9 +159,15 @@ static Emitted count_and_print(const Report *report) {
 
 Emitted emit_finding(const Finding *finding, const Call *call, StackId stack) {
     Emitted emitted = {0};
+    bool is_ahead_of_launch = call && !call->returned && finding->kernel;
+    if (is_ahead_of_launch && finding_is_in_doubt(finding))
+        return emitted;
     int cancel_state = enter();
     bool is_note = finding->severity == SEVERITY_NOTE;
     Report report = {finding, call, stack, is_note ? finding->note_on : tally_next_number()};
+    /* A finding about a kernel may blame another call than this one. */
+    if (!stack && call && !finding->kernel && !finding->members.length)
+        report.caller = call->return_address - 1;
     if (report.number == SUPPRESSED_REPORT) {
         emitted.number = SUPPRESSED_REPORT;
     } else if (report.number) {

@@ -3,6 +3,7 @@
 #include "common/job.h"
 #include "shim/api/arguments.h"
 #include "shim/api/fault_statuses.h"
+#include "shim/base/heap.h"
 #include "shim/base/json.h"
 #include "shim/base/json_path.h"
 #include "shim/base/settings.h"
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 static const char *const SEVERITIES[] = {"error", "warning", "note"};
+static const char SHORTAGE[] =
+    "the checker has run out of memory, so it may not know every allocation and handle";
 
 enum {
     REPORT_MODULE_LIMIT = 512
@@ -55,6 +58,8 @@ static void details_json(Text *json, const Finding *finding) {
     text_add(json, ",\"details\":[");
     for (size_t cursor = 0; next_detail(finding, &cursor, &line);)
         json_string(json, NULL, text_string(&line));
+    if (heap_ran_out())
+        json_string(json, NULL, SHORTAGE);
     text_add(json, "]");
 }
 
@@ -69,11 +74,19 @@ static void python_json(Text *json, uint32_t frames) {
     }
 }
 
-static void stack_json(Text *json, StackId stack, ModuleList *modules) {
+static bool frame_of(StackId stack, uint64_t caller, size_t index, Frame *frame) {
+    if (!caller || index)
+        return stack_frame(stack, index, frame);
+    frame->module = module_containing(caller);
+    frame->offset = caller - (frame->module ? frame->module->bias : 0);
+    return true;
+}
+
+static void stack_json(Text *json, StackId stack, uint64_t caller, ModuleList *modules) {
     json_key(json, "stack");
     text_add(json, "[");
     Frame frame;
-    for (size_t index = 0; stack_frame(stack, index, &frame); index++) {
+    for (size_t index = 0; frame_of(stack, caller, index, &frame); index++) {
         json_separate(json);
         text_add(json, "{");
         size_t number = frame.module ? index_in(modules, frame.module) : REPORT_MODULE_LIMIT;
@@ -137,19 +150,19 @@ void raw_json(Text *json, const Report *report) {
     }
     if (reason_of(report->call)[0])
         json_string(json, "reason", reason_of(report->call));
-    if (finding->details.length)
+    if (finding->details.length || heap_ran_out())
         details_json(json, finding);
     if (!finding->members.failed)
         text_add(json, text_string(&finding->members));
     if (settings()->full_stacks)
         text_add(json, ",\"full_stacks\":true");
-    stack_json(json, report->stack, &modules);
+    stack_json(json, report->stack, report->caller, &modules);
     text_add(json, ",\"related\":[");
     for (size_t i = 0; i < finding->citation_count; i++) {
         json_separate(json);
         text_add(json, "{");
         json_string(json, "label", finding->citations[i].label.text);
-        stack_json(json, finding->citations[i].stack, &modules);
+        stack_json(json, finding->citations[i].stack, 0, &modules);
         text_add(json, "}");
     }
     text_add(json, "]");
@@ -177,10 +190,10 @@ static void python_text(Text *text, uint32_t frames, size_t first_number) {
     }
 }
 
-static void stack_text(Text *text, StackId stack) {
+static void stack_text(Text *text, StackId stack, uint64_t caller) {
     Frame frame;
     size_t index = 0;
-    for (; stack_frame(stack, index, &frame); index++) {
+    for (; frame_of(stack, caller, index, &frame); index++) {
         text_format(text, "    #%zu ", index);
         if (frame.module)
             text_add_printable(text, frame.module->path);
@@ -216,13 +229,14 @@ void raw_text(Text *text, const Report *report) {
         call_text(text, report->call);
     add_line(text, "  kernel: ", finding->kernel, "");
     add_line(text, "  driver: ", reason_of(report->call), "");
-    stack_text(text, report->stack);
+    stack_text(text, report->stack, report->caller);
     Text line = {0};
     for (size_t cursor = 0; next_detail(finding, &cursor, &line);)
         add_line(text, "  ", line.data, "");
+    add_line(text, "  ", heap_ran_out() ? SHORTAGE : "", "");
     for (size_t i = 0; i < finding->citation_count; i++) {
         add_line(text, "  ", finding->citations[i].label.text, ":");
-        stack_text(text, finding->citations[i].stack);
+        stack_text(text, finding->citations[i].stack, 0);
     }
     add_line(text, "  hint: ", finding->hint.data, "");
 }

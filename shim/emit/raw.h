@@ -10,6 +10,7 @@ typedef struct {
     const Call *call; /* a root call, or NULL */
     StackId stack;
     unsigned number;
+    uint64_t caller; /* the one frame to show, when there was no memory for the stack */
 } Report;
 
 /* Leaves the record open, for more members. */

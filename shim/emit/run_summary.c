@@ -52,6 +52,12 @@ void run_greet(void) {
         greet();
 }
 
+static void own_up_to_shortage(void) {
+    if (heap_ran_out() && !atomic_exchange(&said_out_of_memory, true))
+        emit_notice("the checker ran out of memory; from now on it reports only faults and calls "
+                    "that fail");
+}
+
 void run_note_call(void) {
     if (!used_cuda) {
         self_locate();
@@ -62,8 +68,7 @@ void run_note_call(void) {
     }
     if (settings()->summary)
         atomic_fetch_add_explicit(&calls, 1, memory_order_relaxed);
-    if (heap_ran_out() && !atomic_exchange(&said_out_of_memory, true))
-        emit_notice("the checker ran out of memory; some allocations and handles are not checked");
+    own_up_to_shortage();
 }
 
 void run_note_stripped_runtime(const char *path) {
@@ -72,6 +77,7 @@ void run_note_stripped_runtime(const char *path) {
 
 void run_summarize(void) {
     coverage_save(false);
+    own_up_to_shortage();
     if (settings()->profile)
         profile_print();
     emit_summary(&(Coverage){calls, stripped_runtime}, used_cuda, is_outermost);

@@ -1,9 +1,9 @@
 #include "shim/emit/tally.h"
 
-#include "shim/base/heap.h"
 #include "shim/base/json.h"
 #include "shim/base/map.h"
 #include "shim/base/names.h"
+#include "shim/base/reserve.h"
 #include "shim/emit/kernel_summary.h"
 #include "shim/emit/ledger.h"
 #include "shim/emit/output.h"
@@ -40,7 +40,7 @@ Tally *tally_open(const Finding *finding, const char *location) {
     unsigned number = finding->severity == SEVERITY_NOTE ? finding->note_on : tally_next_number();
     errors += finding->severity == SEVERITY_ERROR;
     warnings += finding->severity == SEVERITY_WARNING;
-    Tally *tally = heap_allocate(sizeof *tally);
+    Tally *tally = reserve_allocate(sizeof *tally);
     if (!tally) {
         occurrences += finding->severity == SEVERITY_ERROR;
         return NULL;
@@ -180,7 +180,7 @@ void tally_clear(void) {
     map_clear(&by_key);
     while (first) {
         Tally *next = first->next;
-        heap_release(first, sizeof *first);
+        reserve_release(first, sizeof *first);
         first = next;
     }
     last = NULL;

@@ -1,7 +1,7 @@
 #include "shim/helper/spawn.h"
 
 #include "shim/base/environment.h"
-#include "shim/base/heap.h"
+#include "shim/base/reserve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,11 +64,12 @@ static void launch_with_signals_blocked(Launch *launch) {
 }
 
 int spawn_unseen(char *const *arguments, int channel, pid_t *process) {
-    Launch launch = {arguments, environment_for_helper(), channel, heap_allocate(2 * STACK_SIZE)};
+    Launch launch = {arguments, environment_for_helper(), channel,
+                     reserve_allocate(2 * STACK_SIZE)};
     if (!launch.stacks)
         return ENOMEM;
     launch_with_signals_blocked(&launch);
-    heap_release(launch.stacks, 2 * STACK_SIZE);
+    reserve_release(launch.stacks, 2 * STACK_SIZE);
     *process = launch.process;
     return launch.error;
 }

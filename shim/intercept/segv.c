@@ -1,7 +1,7 @@
 #include "shim/intercept/segv.h"
 
-#include "shim/base/heap.h"
 #include "shim/base/lock.h"
+#include "shim/base/reserve.h"
 #include "shim/checks/crashes.h"
 #include "shim/device/dump_setup.h"
 #include "shim/emit/emit.h"
@@ -45,10 +45,10 @@ static void explain(void *argument) {
 
 /* The program's signal stack may be only a few kilobytes. */
 static void explain_on_own_stack(Fault *fault) {
-    char *stack = heap_allocate(REPORT_STACK_SIZE);
+    char *stack = reserve_allocate(REPORT_STACK_SIZE);
     if (stack)
         call_on_stack(explain, fault, stack + REPORT_STACK_SIZE);
-    heap_release(stack, REPORT_STACK_SIZE);
+    reserve_release(stack, REPORT_STACK_SIZE);
 }
 
 static void handle(int number, siginfo_t *info, void *context) {

@@ -15,7 +15,7 @@ SIM_LINK = $(CC) -shared -s -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--hash-s
 
 .PHONY: sim
 sim: $(addprefix $(SIM)/,libcuda.so.1 libcuda.so old/libcuda.so.1 libcudart.so.13 libcudart.so \
-    libcudart_static.a libcudadebugger.so.1)
+    libcudart_static.a libcudadebugger.so.1 starved/libcudacheck.so)
 
 $(BUILD)/obj/sim/%.o: tests/sim/%.c tests/sim/sim.mk
 	@mkdir -p $(@D)
@@ -37,6 +37,16 @@ $(SIM)/libcudart.so.13: $(SIM_RUNTIME_OBJECTS) tests/sim/runtime/exports.map
 $(SIM)/libcudadebugger.so.1: $(BUILD)/obj/sim/debugger/writer.o tests/sim/driver/exports.map
 	@mkdir -p $(@D)
 	$(SIM_LINK)
+
+# The library itself, with an allocator that tests can make fail.
+$(SIM)/starved/libcudacheck.so: $(LIBRARY_OBJECTS) $(BUILD)/obj/sim/starved/heap.o shim/exports.map \
+    $(BUILD)/obj/objects
+	@mkdir -p $(@D)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) $(if $(LTO_FLAGS),-fno-lto) \
+	    -Wl,--version-script=shim/exports.map,-z,now,-z,nodelete,-z,noexecstack \
+	    -Wl,--wrap=heap_allocate,--wrap=heap_grow,--wrap=reserve_allocate \
+	    $(filter %.o,$^) -ldl -lpthread -o $@
+	ln -sf ../../cudacheck $(@D)
 
 $(SIM)/libcuda.so: $(SIM)/libcuda.so.1
 	ln -sf $(<F) $@

@@ -1,5 +1,6 @@
 /* What deep mode answers a kernel, given the tables and the journal. No driver is loaded, and
  * untouchable pages stand for the GPU's addresses. */
+#include "shim/base/heap.h"
 #include "shim/base/settings.h"
 #include "shim/checks/deep.h"
 #include "shim/state/buffers.h"
@@ -271,12 +272,21 @@ static void test_list(void) {
           ranges[1].low == at + 2048 && ranges[1].high == at + 4208);
 }
 
+/* Last, since nothing undoes it. */
+static void test_no_memory(void) {
+    allocate(0, 1000, MEMORY_DEVICE);
+    launch(0);
+    CHECK(reach(0, 1004) == DEEP_WRONG_SKIP && !heap_allocate(SIZE_MAX / 2));
+    CHECK(reach(0, 1004) == DEEP_ALLOWED);
+}
+
 int main(void) {
     static void (*const TESTS[])(void) = {
         test_list,           test_own_buffer,         test_border,
         test_unknown_origin, test_free_in_progress,   test_identical_launches,
         test_graph_memory,   test_finding_the_launch, test_mappings,
-        test_pool_blocks,    test_other_kinds,        test_reuse_in_stream_order};
+        test_pool_blocks,    test_other_kinds,        test_reuse_in_stream_order,
+        test_no_memory};
     setenv("CUDACHECK_MODE", "deep", 1);
     settings_load();
     load_module();

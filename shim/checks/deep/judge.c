@@ -29,6 +29,11 @@ static bool is_allowed(Offence *offence, DeepPermit *permit) {
         offence->is_skipped = question->kind < DEEP_UNWRITTEN && question->would_skip;
         return false;
     }
+    /* The buffer that a right access is in may be missing from the table. */
+    if (question->kind == DEEP_STRAY && heap_ran_out()) {
+        *permit = (DeepPermit){{0, DEEP_UNBOUNDED}, {0, DEEP_UNBOUNDED}};
+        return true;
+    }
     offence->ground = ground_at(question->address, question->origin, &asker->moment);
     if (question->kind == DEEP_STRAY && stray_is_allowed(offence, permit))
         return true;

@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/api/transfer.h"
+#include "shim/base/heap.h"
 #include "shim/base/lock.h"
 #include "shim/base/text.h"
 #include "shim/device/redzones/padding_size.h"
@@ -20,7 +21,8 @@ uint32_t padding_allocate(Call *call, Forward *forward, uint32_t *padding) {
         extra = padding_allows_row(size, call_get(call, ROLE_HEIGHT), allowance);
     else if (kind == MEMORY_DEVICE || kind == MEMORY_PINNED)
         extra = padding_for(size, kind == MEMORY_PINNED, allowance);
-    if (!extra)
+    /* Padding that the tables cannot record would show. */
+    if (!extra || heap_ran_out())
         return forward(call);
     Role role = kind == MEMORY_PITCHED ? ROLE_HEIGHT : ROLE_SIZE;
     uint32_t status = forward_with(call, forward, role, call_get(call, role) + extra);
