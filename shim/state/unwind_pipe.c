@@ -1,50 +1,49 @@
 #include "shim/state/unwind_pipe.h"
 
-#include "shim/base/descriptors.h"
 #include "shim/base/import_slots.h"
 #include "shim/base/modules.h"
+#include "shim/base/peek.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* Its members are read by other threads while a new pipe is made. */
-typedef struct {
-    atomic_int number;
-    _Atomic dev_t device;
-    _Atomic ino_t inode;
-} End;
+/* Linux gives no descriptor this number. */
+enum {
+    NO_PIPE = INT_MAX
+};
 
-static End ends[2] = {{-1}, {-1}};
-
-static bool is_lost(const End *end) {
-    return !descriptor_is_intact(&(Descriptor){end->number, end->device, end->inode});
+static int open_pipe(int ends[2], int flags) {
+    (void)flags;
+    ends[0] = ends[1] = NO_PIPE;
+    return 0;
 }
 
-static int open_pipe(int numbers[2], int flags) {
-    int low[2];
-    bool is_open = pipe2(low, flags) == 0;
-    for (int i = 0; i < 2; i++) {
-        Descriptor end = is_open ? descriptor_note(descriptor_move_up(low[i])) : NO_DESCRIPTOR;
-        ends[i].device = end.device;
-        ends[i].inode = end.inode;
-        ends[i].number = numbers[i] = end.number;
-    }
-    return is_open ? 0 : -1;
+static int close_file(int file) {
+    return file == NO_PIPE ? 0 : close(file);
 }
 
-/* Each test starts with a read, and makes a new pipe if that fails. */
-static ssize_t read_unless_lost(int file, void *bytes, size_t size) {
-    if (file != ends[0].number || !(is_lost(&ends[0]) || is_lost(&ends[1])))
+static ssize_t read_file(int file, void *bytes, size_t size) {
+    if (file != NO_PIPE)
         return read(file, bytes, size);
-    errno = EBADF;
+    errno = EAGAIN;
     return -1;
 }
 
-static int close_unless_lost(int file) {
-    for (int i = 0; i < 2; i++)
-        if (file == ends[i].number && is_lost(&ends[i]))
-            return 0;
-    return close(file);
+static ssize_t write_file(int file, const void *bytes, size_t size) {
+    if (file != NO_PIPE)
+        return write(file, bytes, size);
+    if (host_can_read((uint64_t)bytes))
+        return (ssize_t)size;
+    errno = EFAULT;
+    return -1;
+}
+
+static long call_system(long number, long a, long b, long c, long d, long e, long f) {
+    if (number == SYS_write && (int)a == NO_PIPE)
+        return write_file(NO_PIPE, (const void *)b, (size_t)c);
+    return syscall(number, a, b, c, d, e, f);
 }
 
 void unwind_pipe_guard(const void *function) {
@@ -53,7 +52,9 @@ void unwind_pipe_guard(const void *function) {
     Dynamic dynamic;
     if (!module || !dynamic_read(&dynamic, module))
         return;
+    import_replace(&dynamic, "close", (void *)close_file);
+    import_replace(&dynamic, "read", (void *)read_file);
+    import_replace(&dynamic, "write", (void *)write_file);
+    import_replace(&dynamic, "syscall", (void *)call_system);
     import_replace(&dynamic, "pipe2", (void *)open_pipe);
-    import_replace(&dynamic, "read", (void *)read_unless_lost);
-    import_replace(&dynamic, "close", (void *)close_unless_lost);
 }

@@ -1,5 +1,7 @@
-/* libunwind tests an address by writing it to a pipe, and trusts the pipe's numbers for ever. Once
- * the program has used them again, it would read, write and close the program's files. */
+/* libunwind tests an address by writing it to a pipe. It trusts the pipe's numbers for ever, so it
+ * would read, write and close the files that a program opens under them. And threads that first
+ * unwind together close the pipe under each other, which ends the program with SIGPIPE. So it gets
+ * a pipe that does not exist, whose writes are answered here. */
 #ifndef CUDACHECK_SHIM_STATE_UNWIND_PIPE_H
 #define CUDACHECK_SHIM_STATE_UNWIND_PIPE_H
 
