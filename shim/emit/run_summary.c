@@ -2,6 +2,7 @@
 
 #include "common/option_table.h"
 #include "shim/base/heap.h"
+#include "shim/base/hot.h"
 #include "shim/base/mappings.h"
 #include "shim/base/self.h"
 #include "shim/base/settings.h"
@@ -9,6 +10,7 @@
 #include "shim/emit/emit.h"
 #include "shim/emit/ledger.h"
 #include "shim/emit/profile.h"
+#include "shim/state/call_count.h"
 #include "shim/state/unwind.h"
 
 #include <stdatomic.h>
@@ -17,7 +19,6 @@
 
 static atomic_bool greeted, used_cuda, said_out_of_memory;
 static bool is_outermost; /* not a shell or a tool that the checked program started */
-static _Atomic uint64_t calls;
 static const char *_Atomic stripped_runtime;
 
 static void add_help_line(const char *line, void *help) {
@@ -52,23 +53,27 @@ void run_greet(void) {
         greet();
 }
 
-static void own_up_to_shortage(void) {
+static COLD void own_up_to_shortage(void) {
     if (heap_ran_out() && !atomic_exchange(&said_out_of_memory, true))
         emit_notice("the checker ran out of memory; from now on it reports only faults and calls "
                     "that fail");
 }
 
+static COLD void note_first_call(void) {
+    self_locate();
+    unwind_prepare();
+    greet();
+    if (!atomic_exchange(&used_cuda, true))
+        ledger_add("start", "");
+}
+
 void run_note_call(void) {
-    if (!used_cuda) {
-        self_locate();
-        unwind_prepare();
-        greet();
-        if (!atomic_exchange(&used_cuda, true))
-            ledger_add("start", "");
-    }
+    if (!used_cuda)
+        note_first_call();
     if (settings()->summary)
-        atomic_fetch_add_explicit(&calls, 1, memory_order_relaxed);
-    own_up_to_shortage();
+        call_count_add();
+    if (heap_ran_out())
+        own_up_to_shortage();
 }
 
 void run_note_stripped_runtime(const char *path) {
@@ -80,7 +85,7 @@ void run_summarize(void) {
     own_up_to_shortage();
     if (settings()->profile)
         profile_print();
-    emit_summary(&(Coverage){calls, stripped_runtime}, used_cuda, is_outermost);
+    emit_summary(&(Coverage){call_count(), stripped_runtime}, used_cuda, is_outermost);
 }
 
 bool run_used_cuda(void) {
@@ -90,5 +95,5 @@ bool run_used_cuda(void) {
 void run_count_afresh(void) {
     is_outermost = false;
     used_cuda = false;
-    calls = 0;
+    call_count_clear();
 }

@@ -21,6 +21,7 @@
 #include "shim/intercept/lookups.h"
 #include "shim/intercept/segv.h"
 #include "shim/state/alerts.h"
+#include "shim/state/call_count.h"
 #include "shim/state/handles.h"
 #include "shim/state/python/backward.h"
 #include "shim/state/stacks.h"
@@ -82,17 +83,13 @@ static bool is_reentered(void) {
     return lock_held_here() || driver_call_is_ours();
 }
 
-static OUT_OF_LINE void note_call(void) {
-    run_note_call();
-}
-
 static HOT void prepare(const Call *call) {
     OperationKind kind = call->operation->kind;
     Layer layer = call->function->layer;
     if (kind == OP_REGISTER_VARIABLE)
         return;
     if (call == call->root)
-        note_call();
+        run_note_call();
     if (kind == OP_GET_PROC_ADDRESS)
         return;
     if (layer == LAYER_DRIVER)
@@ -217,8 +214,10 @@ static ONE_FRAME uint64_t run_routine(const Binding *binding, uint64_t *register
     begin(&call, binding, registers, return_slot, outer);
     if (binding->may_start_backward)
         backward_may_start();
-    if (UNLIKELY(!settled[binding->layer] || (counting && !outer)))
+    if (UNLIKELY(!settled[binding->layer]))
         prepare_routine(&call);
+    else if (counting && !outer)
+        call_count_add();
     innermost = &call;
     call.status = (uint32_t)forward_bare(binding, registers, return_slot);
     if (UNLIKELY(call.status != STATUS_SUCCESS || call.finding || alerts_any()))
