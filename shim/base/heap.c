@@ -3,6 +3,7 @@
 #include "shim/base/lock.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -19,7 +20,10 @@
 enum {
     GRAIN = 16,
     LARGEST_SMALL = 8192,
-    CHUNK = 256 * 1024
+    CACHE_LINE = 64,
+    CHUNK = 256 * 1024,
+    HUGE_PAGE = 2 << 20,
+    HUGE_FROM = 16 * HUGE_PAGE /* so that the unused part of one does not matter */
 };
 
 typedef struct FreeBlock {
@@ -43,16 +47,40 @@ static size_t grains_in(size_t size) {
     return size ? (size + GAP + GRAIN - 1) / GRAIN : 1;
 }
 
+/* In a large table, finding a small page takes about as long as reading the record in it. */
+static char *map_huge_page(void) {
+    char *pages = map_pages((size_t)2 * HUGE_PAGE);
+    if (!pages)
+        return NULL;
+    size_t before = -(uintptr_t)pages % HUGE_PAGE;
+    if (before)
+        munmap(pages, before);
+    munmap(pages + before + HUGE_PAGE, HUGE_PAGE - before);
+    madvise(pages + before, HUGE_PAGE, MADV_HUGEPAGE);
+    return pages + before;
+}
+
+static bool renew_chunk(void) {
+    static size_t mapped;
+    size_t size = mapped < HUGE_FROM ? CHUNK : HUGE_PAGE;
+    char *fresh = size == HUGE_PAGE ? map_huge_page() : map_pages(size);
+    if (!fresh)
+        return false;
+    mapped += size;
+    chunk = fresh;
+    chunk_left = size;
+    return true;
+}
+
+/* Whole cache lines come from the front, which so stays aligned to them. */
 static void *cut_from_chunk(size_t size) {
-    if (chunk_left < size) {
-        char *fresh = map_pages(CHUNK);
-        if (!fresh)
-            return NULL;
-        chunk = fresh;
-        chunk_left = CHUNK;
-    }
+    if (chunk_left < size && !renew_chunk())
+        return NULL;
     chunk_left -= size;
-    return chunk + chunk_left;
+    if (size % CACHE_LINE)
+        return chunk + chunk_left;
+    chunk += size;
+    return chunk - size;
 }
 
 void *heap_allocate(size_t size) {

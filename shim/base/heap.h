@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Zeroed and aligned to 16 bytes; NULL when memory has run out. */
+/* Zeroed and aligned to 16 bytes, or to 64 if the size is a multiple of that. NULL when memory has
+ * run out. */
 void *heap_allocate(size_t size);
 
 /* `size` is the one that was asked for. Accepts NULL. */
