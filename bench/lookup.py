@@ -1,5 +1,6 @@
 """A look-up at a random address among a million live blocks, against one among a thousand."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -7,24 +8,23 @@ from figures import Estimate, mean_of, print_heading, print_row, ratio_of, verdi
 from harness import NATIVE, ROOT, WORKLOADS, Bench
 
 LIMIT = 3
-TABLE_SOURCES = [
-    "shim/state/allocations.c",
-    "shim/state/history.c",
-    "shim/state/per_thread.c",
-    "shim/state/regions.c",
-    "shim/base/heap.c",
-    "shim/base/lock.c",
-    "shim/base/map.c",
-    "shim/base/settings.c",
-    "shim/base/sorted_map.c",
-]
+
+
+def sources_from(first: Path) -> list[Path]:
+    """The file, and the source of each module that it includes, however deep."""
+    files = [first]
+    for file in files:
+        for module in re.findall(r'^#include "(.*)\.h"', file.read_text(), re.M):
+            halves = (ROOT / f"{module}.h", ROOT / f"{module}.c")
+            files += [half for half in halves if half.exists() and half not in files]
+    return [file for file in files if file.suffix == ".c"]
 
 
 def build_table(bench: Bench) -> Path:
     """The library does not export its table. The linker drops what the workload does not reach."""
     program = bench.folder / "table"
     flags = ["-O2", "-D_GNU_SOURCE", "-I.", "-Iinclude", "-ffunction-sections", "-Wl,--gc-sections"]
-    sources = [str(WORKLOADS / "table.c"), *TABLE_SOURCES]
+    sources = sources_from(WORKLOADS / "table.c")
     subprocess.run(["cc", *flags, *sources, "-pthread", "-o", program], cwd=ROOT, check=True)
     return program
 
