@@ -60,23 +60,31 @@ static uint32_t number_of(json_t *numbers, const char *text) {
     return (uint32_t)json_integer_value(json_object_get(numbers, text));
 }
 
+/* A path may be in any encoding, which json_dumps would refuse. */
+static char *line_of_json(const json_t *value) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out || !record_write(value, out) || fclose(out) != 0)
+        abort();
+    return text;
+}
+
 static void find_place(Rewrite *rewrite, const PtxFunction *function, const PtxLocation *location) {
     struct Sites *sites = rewrite->sites;
     json_t *frames = frames_at(function, location);
     json_t *top = json_array_get(frames, 0);
-    char *text = json_dumps(frames, JSON_COMPACT);
+    char *text = line_of_json(frames);
     /* The instances of a template share a line. */
     if (frame_has_line(top)) {
         json_object_del(top, "function");
         json_object_del(top, "inlined");
     }
-    char *line = json_dumps(top, JSON_COMPACT);
-    if (!text || !line)
-        abort();
+    char *line = line_of_json(top);
     size_t known = json_object_size(sites->places);
     sites->place = number_of(sites->places, text);
     if (sites->place == known)
-        fprintf(rewrite_section(rewrite, "places"), "%s\n", text);
+        fputs(text, rewrite_section(rewrite, "places"));
     sites->line = number_of(sites->lines, line);
     sites->function = function;
     sites->location = location;
