@@ -46,6 +46,24 @@ static bool relies_on_lockstep(const PtxStatement *statement) {
            (ptx_is(statement, "shfl vote") && !ptx_has(statement, "sync"));
 }
 
+static size_t fewest_operands(const PtxStatement *statement) {
+    if (ptx_is(statement, "mad fma selp slct"))
+        return 4;
+    if (ptx_is(statement, "add sub mul div rem min max and or xor shl shr setp atom"))
+        return 3;
+    if (ptx_is(statement, "ld ldu st red mov cvt cvta neg not abs brx"))
+        return 2;
+    if (ptx_is(statement, "bar barrier") && !ptx_has(statement, "cluster"))
+        return ptx_has(statement, "red") ? 3 : 1;
+    return ptx_is(statement, "bra call");
+}
+
+/* The parser takes any instruction that has the form of one, and the passes count on these. */
+static bool is_incomplete(const PtxStatement *statement) {
+    size_t fewest = fewest_operands(statement);
+    return statement->operand_count < fewest || (fewest > 1 && !statement->modifier_count);
+}
+
 static bool raise_target(PtxModule *module, Message *reason) {
     if (module->architecture < OLDEST_ARCHITECTURE) {
         if (has_statement(module, relies_on_lockstep))
@@ -65,6 +83,9 @@ bool module_make_fit(PtxModule *module, bool has_checks, Message *reason) {
         return refuse(reason, "its PTX has 32-bit addresses");
     if (ptx_find(module, DEEP_LINK_NAME))
         return refuse(reason, "its module has been rewritten already");
+    if (has_statement(module, is_incomplete))
+        return refuse(reason,
+                      "its PTX was not understood: an instruction lacks an operand or type");
     if (has_statement(module, moves_registers))
         return refuse(reason, "its module moves registers between warps, with setmaxnreg");
     return !has_checks || raise_target(module, reason);

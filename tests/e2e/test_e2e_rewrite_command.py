@@ -67,6 +67,8 @@ def test_results_are_cached_by_content_and_wishes(rewrite, fatbin, tmp_path):
     ("text", "because"),
     [
         (HEADING + ".entry k() .maxnreg 64 { setmaxnreg.dec.sync.aligned.u32 40; }", "setmaxnreg"),
+        (HEADING + ".entry k() { .reg .b64 %rd; ld.global.u64 %rd; }", "lacks an operand"),
+        (HEADING + ".entry k() { .reg .f32 %f; mul %f, %f, %f; }", "lacks an operand or type"),
         (HEADING + ".global .u32 only;", "no kernel"),
         ("not PTX", "line 1"),
     ],
