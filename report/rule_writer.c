@@ -22,13 +22,21 @@ enum {
     LONGEST_NAME = 300
 };
 
+static bool is_syntax(Word name, size_t at) {
+    const char *c = name.start + at;
+    if (at && c[-1] == ' ')
+        return *c == '#' || *c == '&';
+    /* A kind may follow any && but that which ends a type. */
+    return at && c[-1] == '&' && *c == '&' && at + 1 < name.length && !strchr(",)>", c[1]);
+}
+
 /* What the parser would take for a comment, a conjunction or the end of a line becomes a star. */
 static void write_pattern(FILE *out, Word name, const char *position) {
     fputc('^', out);
     size_t at = 0;
     while (at < name.length && at < LONGEST_NAME) {
         size_t length = printable_length(name.start + at, name.length - at);
-        if (!length || (at && name.start[at - 1] == ' ' && strchr("#&", name.start[at])))
+        if (!length || is_syntax(name, at))
             fputc('*', out);
         else
             fwrite(name.start + at, 1, length, out);
