@@ -17,6 +17,7 @@ include mk/package.mk
 include mk/develop.mk
 include mk/sanitize.mk
 -include tests/sim/sim.mk
+-include tests/fuzz/fuzz.mk
 -include samples/demo.mk
 
 define HELP
@@ -31,6 +32,7 @@ These first fetch what they lack, with or without root:
   make test         run the tests on the simulator; TESTS= and PYTEST_ARGS= narrow them
   make test-gpu     run them on a GPU; PACKAGE=folder tests an unpacked package, with no fetch
   make sanitize     run some on builds with TSan, and ASan and UBSan; SANITIZERS= and TESTS= narrow them
+  make fuzz         fuzz each parser for FUZZ_SECONDS ($(FUZZ_SECONDS)); FUZZERS= narrows them
   make dist         pack a tarball that runs from any folder, back to glibc 2.17
   make wheel        pack the same as a wheel for pip
   make lint         run the formatters' checks, the linters and mypy; CHECKS= and FILES= narrow them

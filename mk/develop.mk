@@ -6,7 +6,7 @@ IN_PARALLEL = $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: setup setup-build demo test test-gpu run-tests lint format api api-check device-code bench
 setup:
-	@$(SETUP) build nvcc test mpi runtimes portable wheel api lint
+	@$(SETUP) build nvcc test mpi runtimes portable wheel api lint fuzzer
 
 setup-build:
 	@$(SETUP) build

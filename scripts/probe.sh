@@ -101,6 +101,9 @@ package_for() {
     apt-get:python) echo python3 python3-venv ca-certificates ;;
     dnf:python) echo python3.12 ;;
     zypper:python) echo python311 ;;
+    apt-get:libfuzzer) echo libclang-rt-dev ;;
+    dnf:libfuzzer | pacman:libfuzzer) echo compiler-rt ;;
+    zypper:libfuzzer) echo clang-devel ;;
     pacman:pkg-config) echo pkgconf ;;
     *) echo "$2" ;;
     esac

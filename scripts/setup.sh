@@ -14,6 +14,7 @@
 #   wheel      Hatchling, for `make wheel`
 #   lint       clang-format, clang-tidy, ruff, mypy and shellcheck
 #   clang      the clang compiler
+#   fuzzer     a clang with libFuzzer, ASan and UBSan
 #   dwarf      dwz, lld and LLVM's tools, if root can get them; tests that need one skip without it
 #   pythons    CPython 3.9 to 3.14, and 3.14 without the GIL; tests that need one skip without it
 set -euo pipefail
@@ -29,6 +30,7 @@ source "$SCRIPTS/setup/python.sh"
 source "$SCRIPTS/setup/conda.sh"
 source "$SCRIPTS/setup/libraries.sh"
 source "$SCRIPTS/setup/cuda.sh"
+source "$SCRIPTS/setup/fuzzer.sh"
 
 set_up() {
     case $1 in
@@ -61,6 +63,7 @@ set_up() {
         set_up_tool shellcheck shellcheck
         ;;
     clang) set_up_tool clang clang=18 ;;
+    fuzzer) set_up_fuzzer ;;
     dwarf)
         have dwz || try_system_packages dwz
         have ld.lld || try_system_packages lld
