@@ -28,6 +28,7 @@ static uint64_t *child_of(const uint64_t *link) {
 /* The last slot whose key is at most `key`, or else the first. No load in the first loop depends on
  * another, so all the node's cache lines are fetched together. */
 static uint64_t *slot_for(uint64_t *node, size_t step, uint64_t key) {
+    __builtin_prefetch(node); /* the one line that the loop skips */
     size_t lines = 0;
 #pragma GCC unroll 8
     for (size_t at = LINE_WORDS; at < NODE_WORDS; at += LINE_WORDS)
