@@ -77,6 +77,10 @@ static bool can_be_retried(OperationKind kind) {
            kind == OP_RETAIN_DEVICE || kind == OP_CREATE_MEMORY || kind >= OP_QUERY_KERNEL;
 }
 
+static uint32_t forward_or_swap(Call *call, Forward *forward) {
+    return rewriting_is_on() ? swap_perform(call, forward) : forward(call);
+}
+
 static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *padding) {
     OperationKind kind = call->operation->kind;
     bool pads = settings()->redzones;
@@ -105,17 +109,17 @@ static uint32_t perform_in_driver(Call *call, Forward *forward, uint32_t *paddin
         quarantine_abandon(call_get(call, ROLE_HANDLE));
     else if (kind == OP_DETACH_CONTEXT)
         quarantine_abandon(0);
-    return rewriting_is_on() ? swap_perform(call, forward) : forward(call);
+    return forward_or_swap(call, forward);
 }
 
 static COLD void retry_with_more_memory(Call *call, Forward *forward) {
     if (call->function->layer != LAYER_DRIVER || !can_be_retried(call->operation->kind))
         return;
     if (quarantine_drain(OUT_OF_MEMORY_PATIENCE_MS))
-        call->status = forward(call);
+        call->status = forward_or_swap(call, forward);
     if (call->status == STATUS_OUT_OF_MEMORY &&
         unwritten_give_back(call, OUT_OF_MEMORY_PATIENCE_MS))
-        call->status = forward(call);
+        call->status = forward_or_swap(call, forward);
 }
 
 HOT void perform_finish(Call *call, Forward *forward) {

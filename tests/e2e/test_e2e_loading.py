@@ -171,6 +171,12 @@ def test_what_fails_natively_fails_the_same_way(run, loads, tmp_path):
     assert refusing.json(loads, "statuses", wrong, mode="deep").stdout == native.stdout
 
 
+@needs_simulator
+def test_a_load_that_is_tried_again_gives_rewritten_code(run, loads, image):
+    result = check_as_native(run, loads, "when_memory_is_short", image("ptx"))
+    assert result.stderr == "rewritten\n"
+
+
 def test_a_checked_namesake_does_not_excuse_an_unchecked_kernel(run, loads, image):
     files = f"{image('ptx')},{image('closed')}"
     (report,) = run.json(loads, "freed_for_namesake", files, mode="deep", redzones=0).reports
