@@ -62,6 +62,10 @@ bool call_ends_context(const Call *call) {
            kind == OP_DETACH_CONTEXT;
 }
 
+bool call_is_named(const Call *call, const char *name) {
+    return strcmp(call->function->name, name) == 0;
+}
+
 bool call_moves_data(const Call *call) {
     const char *name = call->function->name;
     return starts_with(name, "cuMemcpy") || starts_with(name, "cuMemset");

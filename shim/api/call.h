@@ -79,6 +79,7 @@ bool call_ends_context(const Call *call);
 /* A copy or a memset. */
 bool call_moves_data(const Call *call);
 bool call_is_async(const Call *call);
+bool call_is_named(const Call *call, const char *name);
 
 typedef struct {
     char text[80];

@@ -71,3 +71,9 @@ void text_release(Text *text) {
 bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
+
+bool starts_with_any(const char *string, const char *const *prefixes) {
+    while (*prefixes && !starts_with(string, *prefixes))
+        prefixes++;
+    return *prefixes;
+}

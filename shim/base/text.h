@@ -30,4 +30,7 @@ void text_release(Text *text);
 
 bool starts_with(const char *string, const char *prefix);
 
+/* The list ends with NULL. */
+bool starts_with_any(const char *string, const char *const *prefixes);
+
 #endif

@@ -34,12 +34,9 @@ uint32_t status_after_dump(uint32_t status) {
 
 /* A library's constructor makes these while it owns the loader's lock, which the driver needs. */
 static bool only_asks(const Call *call) {
-    static const char *const QUESTIONS[] = {"cuInit",      "cuGet",    "cuDriverGet",
-                                            "cuDeviceGet", "cuCtxGet", "cuDevicePrimaryCtxGet"};
-    for (size_t i = 0; i < sizeof QUESTIONS / sizeof *QUESTIONS; i++)
-        if (starts_with(call->function->name, QUESTIONS[i]))
-            return true;
-    return false;
+    static const char *const QUESTIONS[] = {
+        "cuInit", "cuGet", "cuDriverGet", "cuDeviceGet", "cuCtxGet", "cuDevicePrimaryCtxGet", NULL};
+    return starts_with_any(call->function->name, QUESTIONS);
 }
 
 COLD void hold_back_during_dump(const Call *call) {

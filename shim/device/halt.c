@@ -8,12 +8,12 @@
 #include "shim/state/dump.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 /* After a fault, these succeed natively. */
 static const char *const RELEASES[] = {
-    "cuGraphExecDestroy", "cuDeviceGraphMemTrim", "cuMemPoolTrimTo",  "cuMemPoolDestroy",
-    "cuMemUnmap",         "cuMemRelease",         "cuMemAddressFree", "cuLibraryUnload",
+    "cuGraphExecDestroy", "cuDeviceGraphMemTrim", "cuMemPoolTrimTo",
+    "cuMemPoolDestroy",   "cuMemUnmap",           "cuMemRelease",
+    "cuMemAddressFree",   "cuLibraryUnload",      NULL,
 };
 
 static UsedContext halted;
@@ -49,10 +49,7 @@ HOT bool halt_covers(const Call *call) {
 }
 
 static bool gives_back(const Call *call) {
-    for (size_t i = 0; i < sizeof RELEASES / sizeof *RELEASES; i++)
-        if (starts_with(call->function->name, RELEASES[i]))
-            return true;
-    return call_ends_context(call);
+    return starts_with_any(call->function->name, RELEASES) || call_ends_context(call);
 }
 
 /* A process does not get a faulted device again. */
@@ -86,26 +83,22 @@ COLD bool halt_answers(const Call *call, uint32_t *status) {
     return true;
 }
 
-static bool is_named(const Call *call, const char *name) {
-    return strcmp(call->function->name, name) == 0;
-}
-
 /* Natively these would make the context anew. */
 static bool would_revive(const Call *call) {
-    if (is_named(call, "cudaSetDevice"))
+    if (call_is_named(call, "cudaSetDevice"))
         return (int)call->registers[0] == halted.device;
-    return is_named(call, "cudaFree") && driver_current_context() == halted.handle;
+    return call_is_named(call, "cudaFree") && driver_current_context() == halted.handle;
 }
 
 static uint32_t runtime_status(const Call *call) {
     if (call->operation->kind == OP_LAST_ERROR) {
         uint32_t status = failed_since_reset ? STATUS_DEVICES_UNAVAILABLE : call->status;
-        failed_since_reset &= is_named(call, "cudaPeekAtLastError");
+        failed_since_reset &= call_is_named(call, "cudaPeekAtLastError");
         return status;
     }
     if (!(status_is_sticky(call->status) && halt_covers(call)) && !would_revive(call))
         return call->status;
-    if (is_named(call, "cudaDeviceReset"))
+    if (call_is_named(call, "cudaDeviceReset"))
         return STATUS_SUCCESS;
     failed_since_reset = true;
     return STATUS_DEVICES_UNAVAILABLE;

@@ -14,8 +14,6 @@
 #include "shim/emit/output.h"
 #include "shim/helper/channel.h"
 
-#include <string.h>
-
 enum {
     EXIT_PATIENCE_MS = 10000
 };
@@ -66,16 +64,6 @@ static bool add_binaries(Text *json) {
     return has_news;
 }
 
-static void say_lines(const char *lines) {
-    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
-        Text line = {0};
-        text_add_bytes(&line, lines, (size_t)(end - lines));
-        if (line.length)
-            emit_notice(text_string(&line));
-        text_release(&line);
-    }
-}
-
 static void send(const Text *request) {
     Reply reply;
     self_locate();
@@ -85,7 +73,7 @@ static void send(const Text *request) {
                            "could not write it: %s",
                            error ? helper_failure(error) : "it gave no answer")
                         .text);
-    say_lines(text_string(&reply.text));
+    emit_notices(text_string(&reply.text));
     reply_release(&reply);
 }
 

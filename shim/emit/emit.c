@@ -227,6 +227,16 @@ void emit_notice(const char *message) {
     leave(cancel_state);
 }
 
+void emit_notices(const char *lines) {
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        Text line = {0};
+        text_add_bytes(&line, lines, (size_t)(end - lines));
+        if (line.length)
+            emit_notice(text_string(&line));
+        text_release(&line);
+    }
+}
+
 void emit_to_standard_error(const Text *text) {
     int cancel_state = enter();
     if (!text->failed)

@@ -27,6 +27,9 @@ void emit_suppression_problems(void);
 
 void emit_notice(const char *message);
 
+/* One for each line that has its newline and is not empty. */
+void emit_notices(const char *lines);
+
 /* Whatever LOG and FORMAT say. */
 void emit_to_standard_error(const Text *text);
 void emit_follow_on(void);

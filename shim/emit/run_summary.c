@@ -14,7 +14,6 @@
 #include "shim/state/unwind.h"
 
 #include <stdatomic.h>
-#include <string.h>
 #include <unistd.h>
 
 static atomic_bool greeted, used_cuda, said_out_of_memory;
@@ -35,13 +34,7 @@ static void print_help(void) {
 static void greet(void) {
     if (atomic_exchange(&greeted, true))
         return;
-    for (const char *line = settings_complaints(), *end; (end = strchr(line, '\n'));
-         line = end + 1) {
-        Text complaint = {0};
-        text_add_bytes(&complaint, line, (size_t)(end - line));
-        emit_notice(text_string(&complaint));
-        text_release(&complaint);
-    }
+    emit_notices(settings_complaints());
     if (settings()->help)
         print_help();
 }

@@ -101,12 +101,9 @@ bool escort_launches_are_plain(void) {
 }
 
 static bool abandons_work(const Call *call) {
-    OperationKind kind = call->operation->kind;
-    uint64_t handle = call_get(call, ROLE_HANDLE);
-    if (kind == OP_DESTROY_CONTEXT)
-        return journal_busy_besides(handle, 0);
-    return journal_has_unfinished() &&
-           (kind != OP_RELEASE_DEVICE || contexts_count_retain((int)handle, 0) <= 1);
+    if (call->operation->kind == OP_DESTROY_CONTEXT)
+        return journal_busy_besides(call_get(call, ROLE_HANDLE), 0);
+    return journal_has_unfinished() && teardown_is_last_use(call);
 }
 
 static void prepare_for_teardown(const Call *call) {

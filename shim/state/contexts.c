@@ -52,6 +52,20 @@ bool teardown_takes(const Teardown *teardown, uint64_t context, int device) {
     return primary && device == teardown->device;
 }
 
+bool teardown_aims_at(const Call *call, uint64_t context, int device) {
+    OperationKind kind = call->operation->kind;
+    Teardown teardown = teardown_of(call);
+    /* A null handle must not pass for device 0's primary context. */
+    if (kind == OP_DESTROY_CONTEXT || kind == OP_DETACH_CONTEXT)
+        return context == teardown.context;
+    return teardown_takes(&teardown, context, device);
+}
+
+bool teardown_is_last_use(const Call *call) {
+    return call->operation->kind != OP_RELEASE_DEVICE ||
+           contexts_count_retain(teardown_of(call).device, 0) <= 1;
+}
+
 void contexts_reset(const Teardown *teardown) {
     lock_take(LOCK_CONTEXTS);
     map_remove(&contexts, teardown->context);

@@ -16,6 +16,10 @@ typedef struct {
  * detach does not say. */
 Teardown teardown_of(const Call *call);
 bool teardown_happened(const Call *call);
+bool teardown_aims_at(const Call *call, uint64_t context, int device);
+
+/* Only the last release of a primary context ends it, and some libraries make many. */
+bool teardown_is_last_use(const Call *call);
 
 void contexts_add(uint64_t context);
 bool teardown_takes(const Teardown *teardown, uint64_t context, int device);

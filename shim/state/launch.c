@@ -122,7 +122,7 @@ HOT Work *launch_read_node(const KernelNode *node) {
     Scratch *scratch = per_thread(&scratches, &own_scratch);
     if (!scratch)
         return NULL;
-    const Signature *signature = signature_of(node->function ? node->function : node->kernel);
+    const Signature *signature = signature_of(node_kernel(node));
     Work *work = &scratch->work;
     scratch->call = NULL;
     /* An initializer would clear it with an instruction that is slow to start. */

@@ -130,7 +130,7 @@ OUT_OF_LINE void launched_record(const Call *call) {
         return;
     const KernelNode *node = kernel_node_of(call);
     if (node)
-        note(node->function ? node->function : node->kernel, true);
+        note(node_kernel(node), true);
     else if (kind == OP_LAUNCH)
         note(call_get(call, ROLE_KERNEL), stream_is_captured(launch_stream(call)));
     else if (kind == OP_LAUNCH_GRAPH)

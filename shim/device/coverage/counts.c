@@ -101,19 +101,9 @@ static void expect_counts_anywhere(void) {
 static bool ends(const Call *call, const Instance *instance) {
     if (!call)
         return true;
-    OperationKind kind = call->operation->kind;
-    if (kind == OP_UNLOAD_CODE)
+    if (call->operation->kind == OP_UNLOAD_CODE)
         return instance->module->code == call_get(call, ROLE_CODE);
-    Teardown teardown = teardown_of(call);
-    if (kind == OP_DESTROY_CONTEXT || kind == OP_DETACH_CONTEXT)
-        return instance->context == teardown.context;
-    return teardown_takes(&teardown, instance->context, instance->device);
-}
-
-/* Only the last release of a primary context ends it, and some libraries make many. */
-static bool is_last_use(const Call *call) {
-    return call->operation->kind != OP_RELEASE_DEVICE ||
-           contexts_count_retain(teardown_of(call).device, 0) <= 1;
+    return teardown_aims_at(call, instance->context, instance->device);
 }
 
 static size_t find_unread(const Call *call, UsedContext *found) {
@@ -206,7 +196,8 @@ static bool waits(const Call *call) {
 }
 
 void counts_before(const Call *call) {
-    if (call->operation->kind == OP_UNLOAD_CODE || (call_ends_context(call) && is_last_use(call)))
+    if (call->operation->kind == OP_UNLOAD_CODE ||
+        (call_ends_context(call) && teardown_is_last_use(call)))
         collect(call, ENDING_PATIENCE_MS);
 }
 

@@ -75,17 +75,8 @@ void station_end_visit(Station *station) {
 }
 
 /* A null handle must not pass for device 0's primary context. */
-static bool is_aimed_at(const Station *station, const Call *call) {
-    OperationKind kind = call->operation->kind;
-    Teardown teardown = teardown_of(call);
-    if (kind == OP_DESTROY_CONTEXT || kind == OP_DETACH_CONTEXT)
-        return station->context == teardown.context;
-    return teardown_takes(&teardown, station->context, station->device);
-}
-
 bool station_is_ended_by(const Station *station, const Call *call) {
-    return is_aimed_at(station, call) && (call->operation->kind != OP_RELEASE_DEVICE ||
-                                          contexts_count_retain(station->device, 0) <= 1);
+    return teardown_aims_at(call, station->context, station->device) && teardown_is_last_use(call);
 }
 
 static bool visit_is_over(void) {
@@ -144,7 +135,7 @@ void stations_finish_teardown(const Call *call) {
     bool has_ended = first && teardown_happened(call);
     bool may_have = call->operation->kind == OP_DETACH_CONTEXT && call->status == STATUS_SUCCESS;
     for (Station *station = first; station && (has_ended || may_have); station = station->next) {
-        if (!is_aimed_at(station, call))
+        if (!teardown_aims_at(call, station->context, station->device))
             continue;
         close_station(station);
         if (has_ended)

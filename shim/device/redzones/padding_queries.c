@@ -16,16 +16,12 @@ static void replace(void *place, uint64_t found, uint64_t wanted) {
         memcpy(place, &wanted, sizeof wanted);
 }
 
-static bool is_named(const Call *call, const char *name) {
-    return strcmp(call->function->name, name) == 0;
-}
-
 static void replace_attribute(const Call *call, uint32_t attribute, uint64_t found,
                               uint64_t wanted) {
     const uint64_t *words = call->registers;
-    if (is_named(call, "cuPointerGetAttribute") && (uint32_t)words[1] == attribute)
+    if (call_is_named(call, "cuPointerGetAttribute") && (uint32_t)words[1] == attribute)
         replace((void *)words[0], found, wanted);
-    if (!is_named(call, "cuPointerGetAttributes"))
+    if (!call_is_named(call, "cuPointerGetAttributes"))
         return;
     for (uint32_t i = 0; i < (uint32_t)words[0]; i++)
         if (((const uint32_t *)words[1])[i] == attribute)
@@ -47,9 +43,9 @@ static void unpad_handle(char *handle, uint64_t padded, uint64_t size) {
 }
 
 static void unpad_answer(const Call *call, uint64_t padded, uint64_t size) {
-    if (is_named(call, "cuMemGetAddressRange_v2"))
+    if (call_is_named(call, "cuMemGetAddressRange_v2"))
         replace((void *)call->registers[1], padded, size);
-    else if (is_named(call, "cuIpcGetMemHandle"))
+    else if (call_is_named(call, "cuIpcGetMemHandle"))
         unpad_handle((char *)call->registers[0], padded, size);
     else
         replace_attribute(call, ATTRIBUTE_RANGE_SIZE, padded, size);

@@ -23,12 +23,8 @@ bool lanes_are_safe(void) {
 }
 
 static bool is_torn_down_by(const Area *area, const Call *call) {
-    OperationKind kind = call->operation->kind;
-    Teardown teardown = teardown_of(call);
-    /* A null handle must not pass for device 0's primary context. */
-    if (kind == OP_DESTROY_CONTEXT)
-        return area->lane.context == teardown.context;
-    return kind == OP_DETACH_CONTEXT || teardown_takes(&teardown, area->lane.context, area->device);
+    return call->operation->kind == OP_DETACH_CONTEXT ||
+           teardown_aims_at(call, area->lane.context, area->device);
 }
 
 /* Drops the lock while it waits. */
