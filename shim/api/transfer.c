@@ -2,13 +2,9 @@
 
 #include "shim/api/copy_abi.h"
 #include "shim/base/peek.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <string.h>
-
-/* A null pointer, or a field of one, is left for CUDA to refuse. */
-enum {
-    NULL_PAGE = 4096
-};
 
 /* a * b + c, or UINT64_MAX. */
 static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {

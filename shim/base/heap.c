@@ -1,6 +1,7 @@
 #include "shim/base/heap.h"
 
 #include "shim/base/lock.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -20,7 +21,6 @@
 enum {
     GRAIN = 16,
     LARGEST_SMALL = 8192,
-    CACHE_LINE = 64,
     CHUNK = 256 * 1024,
     HUGE_PAGE = 2 << 20,
     HUGE_FROM = 16 * HUGE_PAGE /* so that the unused part of one does not matter */

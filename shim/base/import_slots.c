@@ -1,13 +1,10 @@
 #include "shim/base/import_slots.h"
 
 #include "shim/base/lock.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <string.h>
 #include <sys/mman.h>
-
-enum {
-    PAGE = 4096
-};
 
 static bool relocation_is_address(uint32_t type) {
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
@@ -37,14 +34,16 @@ void import_slot_write(const Module *module, void **slot, const void *value) {
     const Elf64_Phdr *relro = module_segment(module, PT_GNU_RELRO);
     if (!segment || !(segment->p_flags & PF_W) || (uint64_t)slot % sizeof *slot)
         return;
-    uint64_t page = (uint64_t)slot / PAGE;
+    uint64_t page = (uint64_t)slot / HOST_PAGE;
     uint64_t start = relro ? module->bias + relro->p_vaddr : 0;
-    bool is_protected = relro && page >= start / PAGE && page < (start + relro->p_memsz) / PAGE;
+    bool is_protected =
+        relro && page >= start / HOST_PAGE && page < (start + relro->p_memsz) / HOST_PAGE;
     lock_take(LOCK_IMPORTS);
-    if (!is_protected || mprotect((void *)(page * PAGE), PAGE, PROT_READ | PROT_WRITE) == 0)
+    if (!is_protected ||
+        mprotect((void *)(page * HOST_PAGE), HOST_PAGE, PROT_READ | PROT_WRITE) == 0)
         __atomic_store_n(slot, (void *)value, __ATOMIC_RELEASE);
     if (is_protected)
-        mprotect((void *)(page * PAGE), PAGE, PROT_READ);
+        mprotect((void *)(page * HOST_PAGE), HOST_PAGE, PROT_READ);
     lock_drop(LOCK_IMPORTS);
 }
 

@@ -1,14 +1,12 @@
 #include "shim/base/peek.h"
 
+#include "shim/base/x86_64_sizes.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-enum {
-    PAGE = 4096
-};
 
 /* These are raw system calls because a sanitizer's wrappers would judge the address. */
 static bool peek_through_pipe(void *copy, uint64_t address, size_t size) {
@@ -33,7 +31,7 @@ bool peek(void *copy, uint64_t address, size_t size) {
 
 bool peek_string(char *copy, size_t capacity, uint64_t address) {
     for (size_t done = 0; done < capacity - 1;) {
-        size_t size = PAGE - (address + done) % PAGE;
+        size_t size = HOST_PAGE - (address + done) % HOST_PAGE;
         if (size > capacity - 1 - done)
             size = capacity - 1 - done;
         if (!peek(copy + done, address + done, size))

@@ -1,6 +1,7 @@
 #include "shim/intercept/forwarding.h"
 
 #include "shim/base/hot.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/device/callbacks.h"
 #include "shim/device/dump_effects.h"
 #include "shim/device/dump_setup.h"
@@ -10,10 +11,6 @@
 
 #include <errno.h>
 
-enum {
-    PAGE = 4096
-};
-
 typedef uint64_t InRegisters(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
 
 static _Thread_local int program_errno;
@@ -22,7 +19,7 @@ static _Thread_local int program_errno;
 static inline uint64_t forward_words(void *real, size_t count, const uint64_t *registers,
                                      const uint64_t *return_slot) {
     const uint64_t *words = return_slot + 1;
-    size_t spare = (-(uint64_t)(words + count) % PAGE) / sizeof *words;
+    size_t spare = (-(uint64_t)(words + count) % HOST_PAGE) / sizeof *words;
     return forward_call(real, registers, words,
                         count + (spare < SPARE_WORDS ? spare : SPARE_WORDS));
 }

@@ -2,6 +2,7 @@
 
 #include "shim/base/heap.h"
 #include "shim/base/text.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/emit/emit.h"
 #include "shim/intercept/bindings.h"
 #include "shim/intercept/symtab.h"
@@ -12,7 +13,6 @@
 
 enum {
     ENTRY_LIMIT = 1024,
-    PAGE = 4096,
     SEARCH_STEP = 1 << 22,
     SEARCH_STEPS = 500
 };
@@ -81,8 +81,8 @@ static uint8_t *map_if_near(const Runtime *runtime, uint64_t hint, size_t size) 
     if (pages == MAP_FAILED)
         return NULL;
     uint64_t start = (uint64_t)pages;
-    if (jump_reaches(runtime->first, start + size + PAGE) &&
-        jump_reaches(runtime->last, start - PAGE))
+    if (jump_reaches(runtime->first, start + size + HOST_PAGE) &&
+        jump_reaches(runtime->last, start - HOST_PAGE))
         return pages;
     munmap(pages, size);
     return NULL;
@@ -90,8 +90,8 @@ static uint8_t *map_if_near(const Runtime *runtime, uint64_t hint, size_t size) 
 
 /* Below the module first, because an executable's heap grows up from its end. */
 static uint8_t *map_near(const Runtime *runtime, const Module *module, size_t size) {
-    uint64_t below = (module->start - size - PAGE) / PAGE * PAGE;
-    uint64_t above = module->end / PAGE * PAGE;
+    uint64_t below = (module->start - size - HOST_PAGE) / HOST_PAGE * HOST_PAGE;
+    uint64_t above = module->end / HOST_PAGE * HOST_PAGE;
     uint8_t *pages = NULL;
     for (uint64_t step = 0; !pages && step < SEARCH_STEPS && step * SEARCH_STEP < below; step++)
         pages = map_if_near(runtime, below - step * SEARCH_STEP, size);
@@ -101,7 +101,7 @@ static uint8_t *map_near(const Runtime *runtime, const Module *module, size_t si
 }
 
 static bool protect_entries(const Runtime *runtime, int protection) {
-    uint64_t start = runtime->first / PAGE * PAGE;
+    uint64_t start = runtime->first / HOST_PAGE * HOST_PAGE;
     return mprotect((void *)start, runtime->last + JUMP_SIZE - start, protection) == 0;
 }
 

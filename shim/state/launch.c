@@ -1,6 +1,7 @@
 #include "shim/state/launch.h"
 
 #include "shim/base/hot.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/state/allocations.h"
 #include "shim/state/code.h"
 #include "shim/state/per_thread.h"
@@ -11,7 +12,6 @@
 #include <string.h>
 
 enum {
-    NULL_PAGE = 4096,
     EXTRA_LIMIT = 16
 };
 

@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/state/pointers.h"
 #include "shim/state/stacks.h"
 
@@ -15,8 +16,7 @@ enum {
     SCAN_MOST = 16384,
     SCAN_SHARE = 64,
     SCAN_TAIL = 128,
-    LOOKUP_LIMIT = 16,
-    PAGE = 4096
+    LOOKUP_LIMIT = 16
 };
 
 static Map by_base = MAP_OF(Payload);
@@ -25,7 +25,8 @@ static atomic_bool any;
 /* CUDA accepts device memory as a host source, and reading that would crash. */
 static bool is_cheap_to_read(uint64_t address) {
     static _Thread_local uint64_t last_pageable, last_serial;
-    if (address / PAGE == last_pageable / PAGE && last_serial == allocations_last_serial())
+    if (address / HOST_PAGE == last_pageable / HOST_PAGE &&
+        last_serial == allocations_last_serial())
         return true;
     last_serial = allocations_last_serial();
     last_pageable = 0;

@@ -3,12 +3,12 @@
 #include "shim/base/heap.h"
 #include "shim/base/hot.h"
 #include "shim/base/map.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
-    CACHE_LINE = 64,
     PREFETCHED = 1280
 };
 

@@ -4,6 +4,7 @@
 #include "shim/base/hot.h"
 #include "shim/base/map.h"
 #include "shim/base/peek.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/stack_store.h"
 #include "shim/state/unwind.h"
@@ -11,7 +12,6 @@
 enum {
     ENTRY_LIMIT = 2048,
     CHAIN_LIMIT = 32,
-    CACHE_LINE = 64,
     PREFETCHED = 10 * CACHE_LINE,
     /* Learning costs many unwindings, so beyond a first allowance it takes this many calls. */
     CALLS_PER_LESSON = 64

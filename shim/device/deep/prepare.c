@@ -3,6 +3,7 @@
 #include "shim/api/driver.h"
 #include "shim/api/launch_abi.h"
 #include "shim/api/launch_attribute_abi.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/device/barrier_events.h"
 #include "shim/device/deep/hints.h"
 #include "shim/device/deep/links.h"
@@ -10,7 +11,6 @@
 #include "shim/state/captures.h"
 
 enum {
-    NULL_PAGE = 4096,
     ATTRIBUTE_LIMIT = 64
 };
 

@@ -1,10 +1,10 @@
 #include "shim/device/redzones/padding_size.h"
 
 #include "shim/base/rounding.h"
+#include "shim/base/x86_64_sizes.h"
 
 enum {
     LEAST_PADDING = 64,
-    HOST_PAGE = 4096,
     FIRST_ALLOWANCE = 64 << 20,
     KEPT_FOR_CHEAP = FIRST_ALLOWANCE - PACKING_GRANULE,
     CHEAP_COST = 2 * HOST_PAGE,

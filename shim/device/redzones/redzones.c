@@ -12,7 +12,6 @@
 #include "shim/device/redzones/sweeps.h"
 #include "shim/device/redzones/teardown.h"
 #include "shim/device/time_share.h"
-#include "shim/state/journal.h"
 
 #include <stdatomic.h>
 #include <string.h>
