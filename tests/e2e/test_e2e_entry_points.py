@@ -168,10 +168,10 @@ def test_architecture_that_the_simulator_runs(build, tmp_path):
     flags = ["-fatbin", *gencode("sm_90", "sm_90a")]
     skip_unless_nvcc_knows(flags)
     image = build.make("image", "nvcc", *flags, written(tmp_path, "idle.cu", KERNEL))
-    sources = [ROOT / f"shim/base/{name}.c" for name in ("heap", "lock", "mutex", "peek", "text")]
-    sources += [ROOT / "shim/checks/image.c", ROOT / "common/printable.c", ROOT / "common/phrase.c"]
+    sources = [*ROOT.glob("shim/base/*.c"), *ROOT.glob("common/*.c"), ROOT / "shim/checks/image.c"]
     sources += [written(tmp_path, "list_image.c", LIST_IMAGE)]
-    reader = build.make("list_image", "gcc", "-D_GNU_SOURCE", f"-I{ROOT}", "-pthread", *sources)
+    flags = ["-D_GNU_SOURCE", f"-I{ROOT}", "-pthread", "-ffunction-sections", "-Wl,--gc-sections"]
+    reader = build.make("list_image", "gcc", *flags, *sources)
     assert sorted(run_tool(reader, image).strip().split(", ")) == ["sm_90", "sm_90a"]
 
 
