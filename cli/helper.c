@@ -190,12 +190,22 @@ static void answer(Helper *helper, const char *line, size_t length) {
     json_decref(request);
 }
 
+/* A record that lacks a frame would blame another line. With no reply, the library prints its own.
+ */
+static void *allocate_or_exit(size_t size) {
+    void *block = malloc(size);
+    if (!block)
+        _exit(EXIT_FAILURE);
+    return block;
+}
+
 int helper_main(void) {
     if (isatty(STDIN_FILENO)) {
         complain("the library starts the helper; to run a program of that name, use ./helper");
         return EXIT_USAGE;
     }
     leave_the_program();
+    json_set_alloc_funcs(allocate_or_exit, free);
     symbolizer_prefer_speed();
     Helper helper = {.binaries = binaries_create()};
     if (!helper.binaries)

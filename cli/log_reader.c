@@ -12,6 +12,8 @@
 /* Inside a JSON string the quotes would be escaped, so this starts an object wherever it stands. */
 static const char OPENING[] = "{\"version\":";
 static const char NOT_WHOLE[] = "expected one whole JSON object a line";
+static const char LAID_OUT[] =
+    "this one is laid out over several; jq -c 'arrays[], objects' undoes that";
 
 /* The first bytes of UTF-16 and of gzip, xz and zstd. */
 static const char *const OTHER_FORMATS[] = {"\xff\xfe", "\xfe\xff",         "\x1f\x8b",
@@ -58,7 +60,7 @@ static bool has_members_of_record(const json_t *value) {
 static bool take_value(LogReader *reader, json_t *value) {
     Message problem = {0};
     if (!json_is_object(value))
-        log_complain(reader, NOT_WHOLE, "found a list");
+        log_complain(reader, NOT_WHOLE, "found a list; jq -c '.[]' takes it apart");
     else if (!schema_check(value, &problem))
         log_complain(reader, "bad record", problem.text);
     else
@@ -88,9 +90,10 @@ static bool read_pieces(LogReader *reader, const char *line, const char *cause) 
                             : !strstr(line, HEADLINE_MARK) &&
                                   (mentions_finding(line) || text_starts_with(line, OPENING));
     if (is_damaged) {
-        log_complain(reader, NOT_WHOLE, whole ? "one was cut short; the rest is kept" : cause);
         /* With no brace, this is a line of a record that was laid out over several. */
         bool has_start = strchr(line, '{');
+        cause = has_start ? cause : LAID_OUT;
+        log_complain(reader, NOT_WHOLE, whole ? "one was cut short; the rest is kept" : cause);
         reader->met_cut_record |= has_start;
         reader->met_bad_record |= !has_start;
     }

@@ -10,6 +10,7 @@
 
 #include "cli/complain.h"
 #include "common/planted.h"
+#include "report/text.h"
 #include "symbolize/path.h"
 
 #define LIBRARY "libcudacheck.so"
@@ -101,7 +102,9 @@ bool preload_library(void) {
 
 bool preload_print_library(void) {
     char *library = find_library();
-    bool done = library && puts(library) >= 0 && fflush(stdout) == 0;
+    if (library)
+        text_write_data(stdout, library, strlen(library));
+    bool done = library && putchar('\n') != EOF && fflush(stdout) == 0;
     free(library);
     return done;
 }

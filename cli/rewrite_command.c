@@ -100,14 +100,14 @@ static int read_file(const char *path, char **bytes, size_t *size) {
 static void print_all(Word sections) {
     for (Word name, contents; sections_take(&sections, &name, &contents);) {
         printf("== %.*s ==\n", (int)name.length, name.start);
-        fwrite(contents.start, 1, contents.length, stdout);
+        text_write_data(stdout, contents.start, contents.length);
     }
 }
 
 static bool print_one(Word sections, const char *wanted) {
     Word contents = sections_find(sections, wanted);
     if (contents.start) {
-        fwrite(contents.start, 1, contents.length, stdout);
+        text_write_data(stdout, contents.start, contents.length);
         return true;
     }
     Message names = {0};

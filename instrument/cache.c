@@ -111,8 +111,8 @@ static Digest digest_of(const CacheKey *key, const void *result, size_t size) {
 static char *read_entry(int file, const CacheKey *key, uint64_t limit, size_t *size) {
     struct stat status;
     Digest stored;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit ||
-        status.st_size < (off_t)sizeof stored ||
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+        (uint64_t)status.st_size > limit || status.st_size < (off_t)sizeof stored ||
         read(file, &stored, sizeof stored) != sizeof stored)
         return NULL;
     *size = (size_t)status.st_size - sizeof stored;

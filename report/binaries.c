@@ -4,8 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/file_stamp.h"
 #include "report/record.h"
 #include "report/text.h"
+#include "symbolize/binary_parts.h"
 
 typedef struct {
     const char *path;
@@ -68,7 +70,14 @@ static bool offer_matches(const Offer *offer, const char *path, const char *buil
            (offered[strlen(name)] == '\0' || offered[strlen(name)] == '.');
 }
 
-static Binary *find(Binaries *binaries, const char *path, const char *build_id) {
+/* What was read earlier may be stale too: the program may have loaded the new file in its place. */
+static bool bears_stamp(const Binary *binary, const char *path, const char *stamp) {
+    struct stat now;
+    return text_equals(file_stamp(&binary_file(binary)->status).text, stamp) &&
+           stat(path, &now) == 0 && text_equals(file_stamp(&now).text, stamp);
+}
+
+static Binary *find(Binaries *binaries, const char *path, const char *build_id, const char *stamp) {
     for (size_t i = 0; i < binaries->offer_count; i++) {
         Offer *offer = &binaries->offers[i];
         if (offer_matches(offer, path, build_id)) {
@@ -76,13 +85,16 @@ static Binary *find(Binaries *binaries, const char *path, const char *build_id) 
             return offer->binary;
         }
     }
-    return symbolizer_open(binaries->symbolizer, path, build_id);
+    Binary *binary = symbolizer_open(binaries->symbolizer, path, build_id);
+    return binary && stamp && !bears_stamp(binary, path, stamp) ? NULL : binary;
 }
 
 Binary *binaries_find(Binaries *binaries, const json_t *module) {
     char *path = module ? module_path(module) : NULL;
     const char *build_id = record_text(module, "build_id");
-    Binary *binary = path ? find(binaries, path, text_is_hex(build_id) ? build_id : NULL) : NULL;
+    const char *stamp = record_text(module, "stamp");
+    Binary *binary =
+        path ? find(binaries, path, text_is_hex(build_id) ? build_id : NULL, stamp) : NULL;
     free(path);
     return binary;
 }

@@ -2,7 +2,6 @@
 
 #include "report/fold.h"
 #include "report/record.h"
-#include "report/source.h"
 
 enum {
     CALLS_MAX = 64
@@ -68,6 +67,5 @@ json_t *device_stack(const ElfFile *dump, const Grid *grid, const Warp *warp, ui
     if (!has_kernel)
         append_kernel(stack, grid);
     fold_device_stack(stack);
-    source_quote_first(stack);
     return stack;
 }

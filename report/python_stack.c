@@ -5,7 +5,6 @@
 #include "report/fold.h"
 #include "report/python_packages.h"
 #include "report/record.h"
-#include "report/source.h"
 #include "report/text.h"
 
 static const char *const INTERPRETER_FUNCTIONS[] = {"_PyEval_",  "PyEval_",      "_PyObject_",
@@ -54,7 +53,6 @@ void python_stack_cut(const json_t *finding, json_t *stack) {
 
 void python_stack_insert(const json_t *finding, json_t *stack, json_t *python) {
     size_t place = first_of_interpreter(finding, stack);
-    source_quote_first(python);
     for (size_t i = 0; i < json_array_size(python); i++)
         json_array_insert(stack, place + i, json_array_get(python, i));
 }
@@ -114,6 +112,5 @@ void python_stack_fold(json_t *finding, json_t *stack, json_t *python) {
         explain_backward(finding, stack);
     fold_native(finding, stack);
     fold_python(python);
-    source_quote_first(python);
     json_array_extend(stack, python);
 }

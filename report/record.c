@@ -99,11 +99,20 @@ static bool repair_strings(json_t *value) {
     return done;
 }
 
+/* DEL is the one control code that jansson leaves as it is. */
+static int write_piece(const char *bytes, size_t size, void *out) {
+    for (size_t i = 0; i < size; i++)
+        if ((bytes[i] == '\x7f' ? fputs("\\u007f", out) : fputc(bytes[i], out)) == EOF)
+            return -1;
+    return 0;
+}
+
 bool record_write(const json_t *record, FILE *out) {
     size_t flags =
         JSON_COMPACT | JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER | JSON_REAL_PRECISION(TIME_DIGITS);
     json_t *copy = json_deep_copy(record);
-    bool done = copy && repair_strings(copy) && json_dumpf(copy, out, flags) == 0;
+    bool done =
+        copy && repair_strings(copy) && json_dump_callback(copy, write_piece, out, flags) == 0;
     json_decref(copy);
     return done && fputc('\n', out) != EOF;
 }

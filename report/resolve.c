@@ -5,8 +5,8 @@
 #include "report/fold.h"
 #include "report/kernel_name.h"
 #include "report/python_stack.h"
+#include "report/quote.h"
 #include "report/record.h"
-#include "report/source.h"
 
 /* Thrust inlines several dozen calls into one address. */
 enum {
@@ -112,6 +112,7 @@ static void resolve_stack(Binaries *binaries, json_t *finding, json_t *stack, co
         python_stack_fold(finding, stack, python);
     else if (!in_full)
         fold_stack(finding, stack);
+    quote_first_of_python(binaries, finding, stack);
     json_decref(python);
 }
 
@@ -135,9 +136,9 @@ void resolve_finding(Binaries *binaries, json_t *finding) {
     name_kernel(binaries, finding);
     resolve_stack(binaries, finding, finding_stack(finding, 0),
                   finding_blames_launch(finding) ? NULL : call);
-    source_quote_first(finding_stack(finding, 0));
-    source_quote_first(finding_device_stack(finding));
-    source_quote_first(finding_earlier_stack(finding));
+    quote_first(binaries, finding, finding_stack(finding, 0));
+    quote_first(binaries, finding, finding_device_stack(finding));
+    quote_first(binaries, finding, finding_earlier_stack(finding));
     for (size_t i = 1; finding_stack(finding, i); i++)
         resolve_stack(binaries, finding, finding_stack(finding, i), NULL);
 }

@@ -8,6 +8,7 @@ typedef enum {
     TEXT,
     HEX,
     INTEGER,
+    NUMBER,
     OBJECT,
     LIST,
     LINES,
@@ -78,16 +79,27 @@ static const Member FINDING[] = {
     {"gpu", OBJECT, OPTIONAL, GPU},       {0},
 };
 static const Member RECORD[] = {
-    {"version", INTEGER, REQUIRED, NULL}, {"type", TEXT, REQUIRED, NULL},
-    {"pid", INTEGER, REQUIRED, NULL},     {"host", TEXT, OPTIONAL, NULL},
-    {"rank", INTEGER, OPTIONAL, NULL},    {0},
+    {"version", INTEGER, REQUIRED, NULL},
+    {"type", TEXT, REQUIRED, NULL},
+    {"pid", INTEGER, REQUIRED, NULL},
+    {"host", TEXT, OPTIONAL, NULL},
+    {"rank", INTEGER, OPTIONAL, NULL},
+    {"time", NUMBER, OPTIONAL, NULL},
+    {0},
 };
-static const Member KNOWN_RECORD[] = {{"message", TEXT, REQUIRED, NULL}, {0}};
+static const Member KNOWN_RECORD[] = {
+    {"message", TEXT, REQUIRED, NULL},      {"number", INTEGER, OPTIONAL, NULL},
+    {"count", INTEGER, OPTIONAL, NULL},     {"errors", INTEGER, OPTIONAL, NULL},
+    {"warnings", INTEGER, OPTIONAL, NULL},  {"occurrences", INTEGER, OPTIONAL, NULL},
+    {"follow_on", INTEGER, OPTIONAL, NULL}, {"suppressed", INTEGER, OPTIONAL, NULL},
+    {"calls", INTEGER, OPTIONAL, NULL},     {0},
+};
 
 static const char *const EXPECTED[] = {
     [TEXT] = "must be text",
     [HEX] = "must be hex text",
     [INTEGER] = "must be a whole number",
+    [NUMBER] = "must be a number",
     [OBJECT] = "must be an object",
     [LIST] = "must be a list of objects",
     [LINES] = "must be a list of texts",
@@ -118,6 +130,8 @@ static bool has_kind(const json_t *value, Kind kind) {
         return text_equals(json_string_value(value), "") || text_is_hex(json_string_value(value));
     case INTEGER:
         return json_is_integer(value);
+    case NUMBER:
+        return json_is_number(value);
     case OBJECT:
         return json_is_object(value);
     case LIST:

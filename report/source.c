@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/record.h"
 #include "report/text.h"
 
 /* The checked program waits while this reads. */
@@ -33,7 +32,7 @@ static char *copy_trimmed(const char *line) {
     return length ? strndup(line, length) : NULL;
 }
 
-static char *source_line(const char *path, long long number) {
+char *source_line(const char *path, long long number) {
     FILE *file = source_open(path);
     if (!file)
         return NULL;
@@ -45,20 +44,6 @@ static char *source_line(const char *path, long long number) {
     free(line);
     fclose(file);
     return found;
-}
-
-void source_quote_first(json_t *stack) {
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        json_t *frame = json_array_get(stack, i);
-        if (!frame_has_line(frame))
-            continue;
-        if (!record_text(frame, "source")) {
-            char *line = source_line(record_text(frame, "file"), record_number(frame, "line"));
-            record_set_text(frame, "source", line);
-            free(line);
-        }
-        return;
-    }
 }
 
 static const char *within(const char *path, const char *directory) {

@@ -2,15 +2,13 @@
 #ifndef CUDACHECK_REPORT_SOURCE_H
 #define CUDACHECK_REPORT_SOURCE_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 /* NULL unless it is a regular file of a likely size. */
 FILE *source_open(const char *path);
 
-/* Gives the first frame with a line that line's text, trimmed, if its file is a regular one that
- * can be read. */
-void source_quote_first(json_t *stack);
+/* The line's text, trimmed, for the caller to free; NULL when it is empty or cannot be read. */
+char *source_line(const char *path, long long number);
 
 /* `path` relative to `directory` when it lies inside, for the caller to free. `directory` has no
  * links in it, as from getcwd, or is NULL. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "common/phrase.h"
 #include "common/printable.h"
@@ -39,6 +40,16 @@ const char *text_file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+/* Returns how many bytes it took. */
+static size_t write_character(FILE *out, const char *text, size_t size) {
+    size_t length = *text == '\t' ? 1 : printable_length(text, size);
+    if (length)
+        fwrite(text, 1, length, out);
+    else
+        fprintf(out, "\\x%02x", (unsigned char)*text);
+    return length ? length : 1;
+}
+
 void text_write(FILE *out, const char *text) {
     text_write_at_most(out, text, SIZE_MAX);
 }
@@ -47,16 +58,23 @@ void text_write_at_most(FILE *out, const char *text, size_t most) {
     if (!text)
         return;
     const char *end = text + strlen(text);
-    for (; text < end && most; most--) {
-        size_t length = *text == '\t' ? 1 : printable_length(text, (size_t)(end - text));
-        if (length)
-            fwrite(text, 1, length, out);
-        else
-            fprintf(out, "\\x%02x", (unsigned char)*text);
-        text += length ? length : 1;
-    }
+    for (; text < end && most; most--)
+        text += write_character(out, text, (size_t)(end - text));
     if (text < end)
         fputs("...", out);
+}
+
+void text_write_data(FILE *out, const char *bytes, size_t size) {
+    if (!isatty(fileno(out))) {
+        fwrite(bytes, 1, size, out);
+        return;
+    }
+    for (size_t done = 0; done < size;) {
+        if (bytes[done] == '\n')
+            fputc(bytes[done++], out);
+        else
+            done += write_character(out, bytes + done, size - done);
+    }
 }
 
 void text_write_count(FILE *out, long long count, const char *one, const char *many) {

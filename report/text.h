@@ -28,6 +28,10 @@ void text_write(FILE *out, const char *text);
 /* The same, ending in "..." when there are more than `most` characters. */
 void text_write_at_most(FILE *out, const char *text, size_t most);
 
+/* For output that other programs read: exact bytes, but on a terminal as text_write, line by line.
+ */
+void text_write_data(FILE *out, const char *bytes, size_t size);
+
 /* "1 log", "10,000 logs". */
 void text_write_count(FILE *out, long long count, const char *one, const char *many);
 

@@ -1,5 +1,6 @@
 #include "shim/base/modules.h"
 
+#include "common/file_stamp.h"
 #include "shim/base/heap.h"
 #include "shim/base/loader_lock.h"
 #include "shim/base/lock.h"
@@ -107,6 +108,14 @@ static const char *path_of(const Module *module, const char *loader_name) {
     return path ? path : loader_name;
 }
 
+/* No file matches the empty one. */
+static const char *stamp_of(const char *path) {
+    struct stat status;
+    const char *stamp =
+        stat(path, &status) == 0 ? name_keep(file_stamp(&status).text, SIZE_MAX) : NULL;
+    return stamp ? stamp : "";
+}
+
 /* A library that is opened and closed in a loop keeps its one entry. */
 static Entry *entry_for(const Module *module, const char *loader_name) {
     for (unsigned number = entry_count; number > 0; number--) {
@@ -122,6 +131,7 @@ static Entry *entry_for(const Module *module, const char *loader_name) {
     memcpy(&entry->module, module, sizeof *module);
     entry->loader_name = loader_name;
     entry->module.path = path_of(module, loader_name);
+    entry->module.stamp = module->build_id[0] ? NULL : stamp_of(entry->module.path);
     entry->module.is_main = entry_count == 0;
     entry->module.origin = origin_of_file(entry->module.path);
     entry->module.number = ++entry_count;

@@ -19,6 +19,7 @@ typedef struct {
     unsigned number; /* from 1 */
     const char *path;
     char build_id[129]; /* in hex; empty when there is none */
+    const char *stamp;  /* of its file as it was loaded, only when there is no build id */
     Origin origin;
     bool is_main;
     uint64_t bias; /* what loading added to the file's addresses */

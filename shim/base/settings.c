@@ -1,6 +1,7 @@
 #include "shim/base/settings.h"
 
 #include "common/option_variables.h"
+#include "shim/base/clock.h"
 #include "shim/base/text.h"
 
 #include <sys/auxv.h>
@@ -9,12 +10,14 @@
 static Options options;
 static Text complaints;
 static char directory[PATH_MAX];
+static uint64_t start_time;
 
 static void keep_complaint(const char *line, void *context) {
     text_format(context, "%s\n", line);
 }
 
 void settings_load(void) {
+    start_time = clock_wall_us();
     options_set_defaults(&options);
     if (environ && !getauxval(AT_SECURE))
         options_read_environment(&options, environ, keep_complaint, &complaints);
@@ -30,6 +33,10 @@ const Options *settings(void) {
 
 const char *settings_complaints(void) {
     return text_string(&complaints);
+}
+
+uint64_t settings_start_time(void) {
+    return start_time;
 }
 
 const char *settings_directory(void) {

@@ -129,6 +129,8 @@ static void modules_json(Text *json, const ModuleList *modules) {
         json_path_members(json, module->path);
         if (module->build_id[0])
             json_string(json, "build_id", module->build_id);
+        if (module->stamp)
+            json_string(json, "stamp", module->stamp);
         text_add(json, "}");
     }
     text_add(json, "]");
@@ -141,6 +143,8 @@ void raw_json(Text *json, const Report *report) {
     json_string(json, "severity", SEVERITIES[finding->severity]);
     json_string(json, "id", finding->id);
     text_format(json, ",\"number\":%u", report->number);
+    uint64_t started = settings_start_time();
+    text_format(json, ",\"started\":%" PRIu64 ".%06" PRIu64, started / 1000000, started % 1000000);
     if (report->call)
         call_json(json, report->call);
     if (finding->kernel) {

@@ -75,8 +75,6 @@ def test_inlined_frames(read, compiled, flags):
     stack = grid["device"]["stack"]
     assert [frame.get("inlined") for frame in stack] == [True, True, None]
     assert {frame["file"] for frame in stack} == {str(SOURCE)}
-    assert ["source" in frame for frame in stack] == [True, False, False]
-    assert stack[0]["source"].startswith("MARK(01);")
     assert grid["device"]["has_lines"]
 
 

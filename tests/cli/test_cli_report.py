@@ -200,9 +200,23 @@ def test_exit_code_is_for_errors(report):
         (lines_of(bug(1, version=2)).encode(), '"version" is too new'),
         (lines_of(bug(1, host=4)).encode(), '"host" must be text'),
         (lines_of(bug(1, processes=2, hosts=[])).encode(), "this is a merged report"),
-        (json.dumps(bug(1), indent=2).encode(), "one whole JSON object a line"),
+        (json.dumps(bug(1), indent=2).encode(), "laid out over several; jq -c"),
+        (json.dumps([bug(1)]).encode(), "found a list; jq -c"),
+        (lines_of({**bug(1), "time": "n/a"}).encode(), '"time" must be a number'),
+        (lines_of({**bug(1), "number": "1"}).encode(), '"number" must be a whole number'),
     ],
-    ids=["missing", "gzip", "text", "newer", "shape", "merged", "indented"],
+    ids=[
+        "missing",
+        "gzip",
+        "text",
+        "newer",
+        "shape",
+        "merged",
+        "indented",
+        "list",
+        "time",
+        "number",
+    ],
 )
 def test_bad_log_is_named_and_the_others_are_merged(report, tmp_path, content, cause):
     if content:

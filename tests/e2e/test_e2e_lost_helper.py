@@ -5,6 +5,7 @@ import signal
 from contextlib import suppress
 
 import pytest
+from e2e_run import site_of
 from e2e_surroundings import BUGS, FIRST, OUTPUT, SECOND, is_raw
 
 # A killed process is a zombie, or is gone, only once its descriptors are closed.
@@ -48,6 +49,29 @@ def test_helper_killed_between_reports_costs_nothing(run_with_helper, surroundin
     checked = run.json(surroundings, "first_bug", KILL, "second_bug")
     check_goes_on(checked)
     assert (checked.blames, notices(checked)) == ([FIRST, SECOND], [])
+
+
+def test_helper_that_runs_out_of_memory_gives_no_wrong_line(
+    run_with_helper, build, surroundings, command, tmp_path
+):
+    failing = build.make("failing.so", "gcc", "-shared", build.compile("failing_malloc.c", "-fPIC"))
+    run = run_with_helper(f"LD_PRELOAD='{failing}' exec '{command}' helper")
+    (whole,) = run.json(surroundings, "second_bug").reports
+    sites = {frame["offset"]: site_of(frame) for frame in whole["stack"]}
+    number = 1
+    while True:
+        (report,) = run.using(STARVE_AT=number).json(surroundings, "second_bug").reports
+        assert report["stack"][0]["offset"] == whole["stack"][0]["offset"]
+        assert all(
+            site_of(each) in ("?:None", sites[each["offset"]])
+            for each in report["stack"]
+            if each["offset"] in sites
+        )
+        if not (tmp_path / "starved").exists():
+            break
+        (tmp_path / "starved").rmdir()
+        number += 1 + number // 30
+    assert number > 100
 
 
 def test_stuck_helper_is_given_up_though_timers_cut_each_wait_short(

@@ -106,7 +106,7 @@ def test_unsafe_folder_is_passed_over(cache, tmp_path, flaw):
     assert cache.read("key") == b"new" and list((tmp_path / "tmp" / OWN_NAME).iterdir())
 
 
-@pytest.mark.parametrize("flaw", ["cut", "empty", "changed", "swapped", "link", "pipe"])
+@pytest.mark.parametrize("flaw", ["cut", "empty", "changed", "swapped", "link", "pipe", "foreign"])
 def test_damaged_entry_is_absent_and_is_replaced(cache, tmp_path, flaw):
     cache.write("other", b"else")
     other = cache.entries()[0].rename(tmp_path / "other")
@@ -117,6 +117,11 @@ def test_damaged_entry_is_absent_and_is_replaced(cache, tmp_path, flaw):
         entry.symlink_to(tmp_path / "whole")
     elif flaw == "pipe":
         os.mkfifo(entry)
+    elif flaw == "foreign":
+        if os.geteuid() != 0:
+            pytest.skip("only root can give a file away")
+        entry.write_bytes(whole)
+        os.chown(entry, 1, 1)
     else:
         flaws = {"cut": whole[:-1], "empty": b"", "changed": whole[:-1] + b"!"}
         entry.write_bytes(flaws.get(flaw, other.read_bytes()))
