@@ -6,7 +6,7 @@
 #
 #   build      a C and C++ compiler, libunwind, libdwarf and jansson
 #   nvcc       the CUDA compiler and headers
-#   test       pytest, pkg-config, gdb, CMake, gfortran, lcov and a libdwarf with the other API
+#   test       pytest, pkg-config, gdb, CMake, gfortran, lcov, jemalloc and libdwarf's other API
 #   mpi        Open MPI and a CUDA build of UCX
 #   runtimes   headers and runtimes of several CUDA releases
 #   api        libclang, for scripts/generate_api.py
@@ -47,6 +47,7 @@ set_up() {
         set_up_tool ctest cmake
         set_up_tool gfortran gfortran=13.4.0
         set_up_lcov
+        provide jemalloc conda_create libjemalloc=5.3.0
         set_up_other_libdwarf
         set_up_rattler
         python_tools jsonschema jsonschema==4.26.0

@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-extern const char dlsym_stand_in[];
+extern const char dlsym_stand_in[], dlsym_before_tool[];
 
 static const char *needed_with_origin(const Dynamic *dynamic, Origin origin) {
     size_t cursor = 0;
@@ -103,9 +103,12 @@ bool imports_suggest_static_runtime(const Dynamic *dynamic) {
     return opens && looks_up && !needed_with_origin(dynamic, ORIGIN_RUNTIME);
 }
 
-/* Another tool's dlsym keeps its place. */
+/* Another tool's dlsym may go straight to the C library's, so ours steps in front of it. */
 void imports_redirect_dlsym(const Dynamic *dynamic) {
     const void *global = linker_dlsym()(RTLD_DEFAULT, "dlsym");
+    Dynamic definer;
     if (global == dlsym_stand_in || global == (void *)linker_dlsym())
         import_replace(dynamic, "dlsym", dlsym_stand_in);
+    else if (read_definer(&definer, global, "dlsym"))
+        import_replace(dynamic, "dlsym", dlsym_before_tool);
 }

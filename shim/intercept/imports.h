@@ -14,7 +14,8 @@ void *imports_behind_thunk(const Dynamic *dynamic, const char *name);
 /* Whether the module could hold a static runtime, which must open the driver itself. */
 bool imports_suggest_static_runtime(const Dynamic *dynamic);
 
-/* libc's dlsym is found before ours under RTLD_DEEPBIND, and when only a library links to us. */
+/* libc's dlsym is found before ours under RTLD_DEEPBIND, and when only a library links to us. So is
+ * that of a tool that is preloaded first. */
 void imports_redirect_dlsym(const Dynamic *dynamic);
 
 #endif

@@ -15,6 +15,8 @@
 #include <link.h>
 #include <string.h>
 
+static atomic_bool gave_driver_thunk;
+
 /* A function of the same name in another library is not CUDA's. */
 static void *wrap_if_cuda(void *found, const char *name) {
     if (!found)
@@ -44,12 +46,25 @@ static void *thunk_for_hooks(const char *name, uint64_t return_address) {
     return wrap_if_cuda(imports_behind_thunk(&dynamic, name), name);
 }
 
+static void say_driver_is_hidden(void) {
+    static atomic_bool said;
+    if (!atomic_exchange(&said, true))
+        emit_notice("the driver's functions are hidden by another tool; pointers are not checked");
+}
+
+/* A tool that stands in front of ours, and calls it, has been given the thunk. */
+static void note_if_hidden(const struct link_map *library, const void *found) {
+    if (origin_of_file(library->l_name) == ORIGIN_DRIVER && !binding_is_thunk(found) &&
+        !gave_driver_thunk)
+        say_driver_is_hidden();
+    if (binding_is_thunk(found))
+        gave_driver_thunk = true;
+}
+
 /* Sanitizers call this before libc's string functions work, but only with the special handles. */
-UNSANITIZED void *route_dlsym(void **arguments, uint64_t return_address) {
-    static void *_Atomic next_cache;
+UNSANITIZED static void *route(Dlsym *next, void **arguments, uint64_t return_address) {
     void *handle = arguments[0];
     const char *name = arguments[1];
-    Dlsym *next = (Dlsym *)linker_next(&next_cache, "dlsym");
     bool is_library = handle != RTLD_DEFAULT && handle != RTLD_NEXT;
     bool may_be_cuda = api_may_have(name);
     if (!(is_library || may_be_cuda) || lock_held_here() || !run_start())
@@ -62,12 +77,26 @@ UNSANITIZED void *route_dlsym(void **arguments, uint64_t return_address) {
     if (may_be_cuda && api_function(name, API_NEWEST))
         thunk = handle == RTLD_NEXT ? thunk_for_hooks(name, return_address)
                                     : wrap_if_cuda(next(handle, name), name);
+    if (is_library && thunk && strstr(name, "cuGetProcAddress"))
+        note_if_hidden(handle, thunk);
     errno = saved_errno;
     /* The caller's own scope may have what ours lacks, and a failure must be the caller's. */
     if (!binding_is_thunk(thunk))
         return (void *)next;
     arguments[0] = thunk;
     return NULL;
+}
+
+UNSANITIZED void *route_dlsym(void **arguments, uint64_t return_address) {
+    static void *_Atomic next;
+    return route((Dlsym *)linker_next(&next, "dlsym"), arguments, return_address);
+}
+
+void *route_dlsym_before_tool(void **arguments, uint64_t return_address) {
+    static void *_Atomic tool;
+    if (!tool)
+        tool = linker_dlsym()(RTLD_DEFAULT, "dlsym");
+    return route((Dlsym *)tool, arguments, return_address);
 }
 
 /* A runtime asks for the driver's private tables, which other code has no use for. */
@@ -79,7 +108,6 @@ static void note_stripped_runtime(const Call *call) {
 
 /* One name stands for several versions of a function, which only the address tells apart. */
 void lookups_wrap_result(const Call *call) {
-    static atomic_bool said_unknown;
     void **result = (void **)call_get(call, ROLE_OUT);
     Dl_info info;
     if (!result || !*result || binding_is_thunk(*result))
@@ -89,7 +117,6 @@ void lookups_wrap_result(const Call *call) {
         note_stripped_runtime(call);
     if (dladdr(*result, &info) && info.dli_sname && info.dli_saddr == *result)
         *result = binding_wrap(*result, info.dli_sname, API_NEWEST);
-    if (!binding_is_thunk(*result) && strcmp(name, "cuMemAlloc") == 0 &&
-        !atomic_exchange(&said_unknown, true))
-        emit_notice("the driver's functions are hidden by another tool; pointers are not checked");
+    if (!binding_is_thunk(*result) && strcmp(name, "cuMemAlloc") == 0)
+        say_driver_is_hidden();
 }

@@ -143,6 +143,7 @@ END \name
     .set dlsym_stand_in, dlsym
 
 STAND_IN dlsym, route_dlsym
+STAND_IN dlsym_before_tool, route_dlsym_before_tool, hidden
 STAND_IN __libc_start_main, route_start_main
 STAND_IN drivers_dlopen, route_drivers_dlopen, hidden
 
