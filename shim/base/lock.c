@@ -24,7 +24,8 @@ static struct {
 static _Thread_local volatile sig_atomic_t held;
 static _Thread_local bool forking_here;
 static _Thread_local int walk_depth;
-static atomic_int walkers, forks;
+static atomic_int walkers;
+static atomic_bool is_forking;
 
 HOT void lock_take(Lock lock) {
     held++;
@@ -47,6 +48,10 @@ bool lock_held_here(void) {
     return held != 0;
 }
 
+void lock_pretend(bool is_held) {
+    held += is_held ? 1 : -1;
+}
+
 static void pause_briefly(void) {
     nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
 }
@@ -54,10 +59,14 @@ static void pause_briefly(void) {
 void loader_walk_begin(void) {
     if (walk_depth++)
         return;
-    for (walkers++; forks && !forking_here; walkers++) {
-        walkers--;
-        pause_briefly();
-    }
+    walkers++;
+    if (!is_forking || forking_here)
+        return;
+    /* Whoever gets this lock is between two forks, however fast they follow each other. */
+    walkers--;
+    lock_take(LOCK_FORK);
+    walkers++;
+    lock_drop(LOCK_FORK);
 }
 
 void loader_walk_end(void) {
@@ -71,25 +80,26 @@ static void before_fork(void) {
     forking_here = !held;
     if (!forking_here)
         return;
-    forks++;
+    lock_take(LOCK_FORK);
+    is_forking = true;
     for (int pauses = 0; walkers > (walk_depth > 0) && pauses < PAUSE_LIMIT; pauses++)
         pause_briefly();
-    for (int lock = 0; lock < LOCK_COUNT; lock++)
+    for (int lock = LOCK_FORK + 1; lock < LOCK_COUNT; lock++)
         lock_take(lock);
 }
 
 static void after_fork(void) {
     if (!forking_here)
         return;
+    is_forking = false;
     for (int lock = LOCK_COUNT - 1; lock >= 0; lock--)
         lock_drop(lock);
-    forks--;
     forking_here = false;
 }
 
 static void after_fork_in_child(void) {
     after_fork();
-    forks = 0;
+    is_forking = false;
     walkers = walk_depth > 0;
 }
 

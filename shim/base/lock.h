@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 typedef enum {
+    LOCK_FORK,
     LOCK_WATCH,
     LOCK_COVERAGE,
     LOCK_REPORTS,
@@ -42,6 +43,9 @@ void lock_drop(Lock lock);
 
 /* True when this thread holds a lock, so that a signal handler or a callback must keep out. */
 bool lock_held_here(void);
+
+/* Makes that true from a call with `is_held` to the matching one without. */
+void lock_pretend(bool is_held);
 
 /* Put these around a walk of the loader's list, whose lock glibc leaves taken in a child of fork.
  * They nest, and hold up only a fork. */

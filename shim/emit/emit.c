@@ -10,6 +10,7 @@
 #include "shim/emit/standard_error.h"
 #include "shim/emit/suppressions.h"
 #include "shim/helper/channel.h"
+#include "shim/state/alerts.h"
 #include "shim/state/launched.h"
 
 #include <pthread.h>
@@ -160,7 +161,7 @@ static Emitted count_and_print(const Report *report) {
 Emitted emit_finding(const Finding *finding, const Call *call, StackId stack) {
     Emitted emitted = {0};
     bool is_ahead_of_launch = call && !call->returned && finding->kernel;
-    if (is_ahead_of_launch && finding_is_in_doubt(finding))
+    if ((is_ahead_of_launch && finding_is_in_doubt(finding)) || alert_is_raised(ALERT_LOST_TRACK))
         return emitted;
     int cancel_state = enter();
     bool is_note = finding->severity == SEVERITY_NOTE;

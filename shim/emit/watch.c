@@ -2,6 +2,7 @@
 
 #include "shim/base/clock.h"
 #include "shim/base/hot.h"
+#include "shim/base/lock.h"
 #include "shim/base/settings.h"
 #include "shim/emit/coverage.h"
 #include "shim/emit/debugger.h"
@@ -9,8 +10,10 @@
 #include "shim/emit/offences.h"
 #include "shim/emit/patrol.h"
 #include "shim/emit/threads.h"
+#include "shim/state/alerts.h"
 #include "shim/state/dump.h"
 #include "shim/state/faults.h"
+#include "shim/state/unwind.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -25,6 +28,7 @@ enum {
     RESEND_LIMIT = 50,
     IDLE_SIGNAL_PATIENCE_MS = 500,
     SIGNAL_PATIENCE_MS = 5000,
+    HANDLER_PATIENCE_MS = 2000,
     EXIT_PATIENCE_MS = DUMP_SETUP_PATIENCE_MS + DUMP_PATIENCE_MS + 10000,
 };
 
@@ -47,9 +51,10 @@ static void *watch(void *unused) {
             kill(getpid(), resent);
         int ending = requested;
         patrolling = true;
-        if (!pauses && ending)
+        bool may_look = !pauses && !alert_is_raised(ALERT_LOST_TRACK);
+        if (may_look && ending)
             patrol_to_the_end(ending == ENDING_SIGNAL, ending == ENDING_EXIT);
-        else if (!pauses)
+        else if (may_look)
             patrol();
         if (ending == ENDING_SIGNAL)
             coverage_save(true);
@@ -60,7 +65,10 @@ static void *watch(void *unused) {
     return unused;
 }
 
+/* A signal handler may call exit while the code that it interrupted holds a lock. */
 static void settle_for_exit(void) {
+    if (lock_held_here())
+        return;
     watch_settle(ENDING_EXIT);
     coverage_save(false);
     if (!atomic_exchange(&settled_for_exit, true))
@@ -104,6 +112,11 @@ static void settle_for_signal(void) {
         wait_until(is_settled, SIGNAL_PATIENCE_MS);
 }
 
+/* The same may be so when a handler of the program's calls exit. */
+static bool is_in_the_watchers_way(void) {
+    return unwind_meets_signal(0) && !dump_is_expected() && !dump_has_begun() && !faults_happened();
+}
+
 void watch_settle(Ending ending) {
     static _Thread_local bool is_signalled;
     if (ending != ENDING_SIGNAL)
@@ -120,7 +133,10 @@ void watch_settle(Ending ending) {
         settle_for_signal();
         return;
     }
-    wait_until(is_settled, EXIT_PATIENCE_MS);
+    if (!wait_until(is_settled, HANDLER_PATIENCE_MS) && is_in_the_watchers_way())
+        running = false;
+    else
+        wait_until(is_settled, EXIT_PATIENCE_MS);
     debugger_let_others_wait();
 }
 

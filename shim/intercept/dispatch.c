@@ -19,6 +19,7 @@
 #include "shim/intercept/escort.h"
 #include "shim/intercept/forwarding.h"
 #include "shim/intercept/lookups.h"
+#include "shim/intercept/reentry.h"
 #include "shim/intercept/segv.h"
 #include "shim/state/alerts.h"
 #include "shim/state/call_count.h"
@@ -67,6 +68,7 @@ static COLD void report_ahead(Call *call, Finding *finding) {
 
 static COLD void conclude(Call *call) {
     Emitted emitted = {0};
+    innermost = call; /* for a signal handler to see */
     bool met_fault = status_is_sticky(call->status) && escort_meet_fault(call, call->status);
     Verdict verdict = verdict_on(call);
     if (verdict == VERDICT_REPORT)
@@ -74,6 +76,7 @@ static COLD void conclude(Call *call) {
     else if (verdict == VERDICT_FOLLOW_ON && !met_fault)
         emit_follow_on();
     verdict_remember(call, emitted.number);
+    innermost = NULL;
     finding_release(call->finding);
     if (emitted.is_new_error)
         run_after_error();
@@ -139,8 +142,8 @@ static inline void begin(Call *call, const Binding *binding, uint64_t *registers
 
 static HOT OUT_OF_LINE uint64_t run_in_full(const Binding *binding, uint64_t *registers,
                                             const uint64_t *return_slot, Call *outer) {
-    if (is_reentered())
-        return forward_bare(binding, registers, return_slot);
+    if (is_reentered() || alert_is_raised(ALERT_LOST_TRACK))
+        return reentry_forward(binding, registers, return_slot, outer);
     Call call;
     begin(&call, binding, registers, return_slot, outer);
     uint64_t start = alert_is_raised(ALERT_PROFILE) ? clock_ns() : 0;
@@ -235,6 +238,15 @@ static ONE_FRAME uint64_t run_question(const Binding *binding, const uint64_t *r
     return status;
 }
 
+/* The runtime calls itself, or a signal handler has interrupted `outer`. It does the first at each
+ * launch, which leaves the tables to the driver's layer and so is spared the question. */
+static inline uint64_t run_within(const Binding *binding, const uint64_t *registers,
+                                  const uint64_t *return_slot, const Call *outer) {
+    if (UNLIKELY(!binding->leaves_tables_alone) && reentry_is_by_signal(outer))
+        return reentry_forward(binding, registers, return_slot, outer);
+    return forward_bare(binding, registers, return_slot);
+}
+
 static inline bool may_use_ended_handle(const Binding *binding, const uint64_t *registers,
                                         const uint64_t *return_slot) {
     if (binding->handle_word == NO_HANDLE || !handles_any_ended())
@@ -246,7 +258,7 @@ static inline bool may_use_ended_handle(const Binding *binding, const uint64_t *
 HOT uint64_t dispatch(const Binding *binding, uint64_t *registers, const uint64_t *return_slot) {
     Call *outer = enclosing_call(return_slot);
     if (outer && binding->layer == LAYER_RUNTIME)
-        return forward_bare(binding, registers, return_slot);
+        return run_within(binding, registers, return_slot, outer);
     if (UNLIKELY(alerts_any()))
         return run_in_full(binding, registers, return_slot, outer);
     if (outer && binding->asks_for_context)

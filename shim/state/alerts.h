@@ -5,9 +5,10 @@
 #include <stdbool.h>
 
 typedef enum {
-    ALERT_PENDING = 1, /* findings wait to be printed */
-    ALERT_FAULT = 2,   /* a core dump may have changed a status */
-    ALERT_PROFILE = 4, /* each call is timed */
+    ALERT_PENDING = 1,    /* findings wait to be printed */
+    ALERT_FAULT = 2,      /* a core dump may have changed a status */
+    ALERT_PROFILE = 4,    /* each call is timed */
+    ALERT_LOST_TRACK = 8, /* the tables are wrong for good, so nothing is checked or reported */
 } Alert;
 
 void alert_raise(Alert alert);

@@ -20,6 +20,7 @@ static void *_Atomic libgcc;
 static __typeof__(_Unwind_Backtrace) *_Atomic trace_frames;
 static __typeof__(_Unwind_GetCFA) *_Atomic frame_address;
 static __typeof__(_Unwind_GetIP) *_Atomic frame_instruction;
+static __typeof__(_Unwind_GetIPInfo) *_Atomic frame_instruction_and_kind;
 
 typedef struct {
     const uint64_t *first;
@@ -36,7 +37,8 @@ static void find_libgcc(void) {
     libgcc = library;
     frame_address = linker_dlsym()(library, "_Unwind_GetCFA");
     frame_instruction = linker_dlsym()(library, "_Unwind_GetIP");
-    if (frame_address && frame_instruction)
+    frame_instruction_and_kind = linker_dlsym()(library, "_Unwind_GetIPInfo");
+    if (frame_address && frame_instruction && frame_instruction_and_kind)
         trace_frames = linker_dlsym()(library, "_Unwind_Backtrace");
 }
 
@@ -95,6 +97,27 @@ size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capaci
         trace(take_slot, &found);
     loader_walk_end();
     return found.count;
+}
+
+typedef struct {
+    __typeof__(_Unwind_GetIPInfo) *describe;
+    uint64_t last;
+    int was_interrupted;
+} SignalSearch;
+
+static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *context, void *state) {
+    SignalSearch *search = state;
+    bool is_last = search->describe(context, &search->was_interrupted) == search->last;
+    return is_last || search->was_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+/* It does not wait for a fork, which may be waiting for a lock of the interrupted code's. */
+bool unwind_meets_signal(uint64_t return_address) {
+    __typeof__(_Unwind_Backtrace) *trace = trace_frames;
+    SignalSearch search = {frame_instruction_and_kind, return_address};
+    if (trace && !loader_is_stuck())
+        trace(look_for_signal, &search);
+    return search.was_interrupted;
 }
 
 size_t unwind(uint64_t *addresses, size_t capacity) {

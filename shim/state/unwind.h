@@ -2,6 +2,7 @@
 #ifndef CUDACHECK_SHIM_STATE_UNWIND_H
 #define CUDACHECK_SHIM_STATE_UNWIND_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,5 +19,9 @@ size_t unwind(uint64_t *addresses, size_t capacity);
  * when that cannot be told, as across a signal's frame. Much slower. It reads the code at each
  * of them, and looks no further than `capacity`. */
 size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity);
+
+/* Whether a signal's frame comes before the one that returns to `return_address`, or with 0, before
+ * the stack's end. Locks may be held. */
+bool unwind_meets_signal(uint64_t return_address);
 
 #endif
