@@ -4,14 +4,19 @@
 #include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/map.h"
+#include "shim/base/x86_64_sizes.h"
 #include "shim/state/handles.h"
 #include "shim/state/queues.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* The clock gives the serials, and moves on for each mark. */
-static _Atomic uint64_t now = 1, last_launch;
+/* Each launch writes the serials and reads the clock, so they are on cache lines of their own. */
+static struct {
+    _Alignas(CACHE_LINE) uint64_t last_serial;
+    _Atomic uint64_t last_launch;
+    _Alignas(CACHE_LINE) _Atomic uint64_t now; /* moves on for each mark */
+} order = {.now = 1};
 
 /* Each context has its own default streams, whose handles are the same everywhere. */
 static uint64_t key_of(uint64_t context, uint64_t stream) {
@@ -58,13 +63,11 @@ HOT JournalEntry *journal_add(const Work *work, WorkList *graph) {
     Queue *queue = queue_find(key);
     if (!queue)
         queue = open_queue(key, work);
-    /* Ahead of the entry's stores, which miss the cache and which this would wait for. */
-    uint64_t serial = ++now;
     JournalEntry *entry = queue ? queue_append(queue, work, graph) : NULL;
     if (entry) {
-        entry->work.serial = serial;
+        entry->work.serial = ++order.last_serial;
         if (work->kernel)
-            atomic_store_explicit(&last_launch, entry->work.serial, memory_order_release);
+            atomic_store_explicit(&order.last_launch, entry->work.serial, memory_order_release);
     }
     for (size_t i = 0; graph && work->report && i < graph->count; i++)
         if (graph->kernels[i]->is_blamed)
@@ -81,7 +84,7 @@ HOT void journal_accept(JournalEntry *entry, bool met_fault) {
         lock_drop(LOCK_JOURNAL);
     }
     if (entry)
-        atomic_store_explicit(&entry->accepted, now, memory_order_release);
+        atomic_store_explicit(&entry->accepted, order.now, memory_order_release);
 }
 
 COLD void journal_withdraw(JournalEntry *entry) {
@@ -95,7 +98,7 @@ COLD void journal_withdraw(JournalEntry *entry) {
 JournalMark journal_mark(uint64_t context, uint64_t stream) {
     return (JournalMark){.context = context,
                          .queue = stream ? key_of(context, stream) : 0,
-                         .clock = now++,
+                         .clock = order.now++,
                          .with_blocking_streams = stream == STREAM_LEGACY};
 }
 
@@ -130,7 +133,8 @@ void journal_reset(const Teardown *teardown) {
     lock_drop(LOCK_JOURNAL);
 }
 
-static bool visit_entry(const JournalEntry *entry, WorkVisitor *visit, void *state) {
+static bool visit_entry(JournalEntry *entry, WorkVisitor *visit, void *state) {
+    entry->work.finished = entry_is_finished(entry);
     if (!entry->graph || !entry->graph->count)
         return visit(&entry->work, state);
     for (size_t i = 0; i < entry->graph->count; i++) {
@@ -156,19 +160,19 @@ typedef struct {
 } Replays;
 
 static Replays *replays_like(Map *replays, const JournalEntry *entry) {
-    uint64_t site = (uint64_t)entry->work.replay << 1 | entry->work.finished;
+    uint64_t site = (uint64_t)entry->work.replay << 1 | entry_is_finished(entry);
     return entry->graph ? map_put(replays, hash_mix((uint64_t)entry->graph, site) | 1) : NULL;
 }
 
-static bool visit_queue(const Queue *queue, WorkVisitor *visit, void *state) {
+static bool visit_from(JournalEntry *first, WorkVisitor *visit, void *state) {
     Map replays = MAP_OF(Replays);
-    for (const JournalEntry *entry = queue->oldest; entry; entry = entry->next) {
+    for (const JournalEntry *entry = first; entry; entry = entry->next) {
         Replays *alike = replays_like(&replays, entry);
         if (alike)
             *alike = (Replays){alike->first ? alike->first : entry, entry};
     }
     bool goes_on = true;
-    for (const JournalEntry *entry = queue->oldest; entry && goes_on; entry = entry->next) {
+    for (JournalEntry *entry = first; entry && goes_on; entry = entry->next) {
         const Replays *alike = replays_like(&replays, entry);
         if (!alike || alike->first == entry || alike->last == entry)
             goes_on = visit_entry(entry, visit, state);
@@ -185,10 +189,29 @@ uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state) {
         if (context && queue->context != context)
             continue;
         lost += queue->lost;
-        goes_on = goes_on && visit_queue(queue, visit, state);
+        goes_on = goes_on && visit_from(queue->oldest, visit, state);
     }
     lock_drop(LOCK_JOURNAL);
     return lost;
+}
+
+static JournalEntry *first_recent(const Queue *queue, uint64_t serial) {
+    JournalEntry *first = queue->unfinished;
+    while (first != queue->oldest) {
+        JournalEntry *previous = first ? first->previous : queue->newest;
+        if (previous->work.serial <= serial)
+            break;
+        first = previous;
+    }
+    return first;
+}
+
+void journal_visit_recent(uint64_t serial, WorkVisitor *visit, void *state) {
+    lock_take(LOCK_JOURNAL);
+    const Queue *queue = queues_first();
+    while (queue && visit_from(first_recent(queue, serial), visit, state))
+        queue = queue->next;
+    lock_drop(LOCK_JOURNAL);
 }
 
 unsigned journal_busy_besides(uint64_t context, uint64_t stream) {
@@ -206,7 +229,7 @@ unsigned journal_busy_besides(uint64_t context, uint64_t stream) {
 }
 
 uint64_t journal_last_launch(void) {
-    return last_launch;
+    return order.last_launch;
 }
 
 bool journal_has_unfinished(void) {

@@ -15,6 +15,9 @@ typedef bool WorkVisitor(const Work *work, void *state);
  * the last that are finished, and that are not. A replay with no known kernel is a nameless one. */
 uint64_t journal_visit(uint64_t context, WorkVisitor *visit, void *state);
 
+/* The same for only the work that is unfinished or newer than `serial`, in all contexts. */
+void journal_visit_recent(uint64_t serial, WorkVisitor *visit, void *state);
+
 /* The serial of the newest kernel launch or replay; 0 before the first. Takes no lock. */
 uint64_t journal_last_launch(void);
 

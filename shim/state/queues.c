@@ -14,8 +14,9 @@ enum {
 
 static Map by_key = MAP_OF(Queue *);
 static Queue *all, *busy;
+/* A launch on a busy, full queue changes none of these, so threads can share their cache lines. */
 static size_t total_bytes, closed_count;
-static atomic_size_t unfinished_count; /* the lost ones included */
+static atomic_size_t busy_count;
 
 Queue *queue_find(uint64_t key) {
     Queue **slot = map_find(&by_key, key);
@@ -46,7 +47,7 @@ Queue *queues_first(void) {
 
 static void forget_idle_queues(void) {
     for (Queue **link = &busy, *queue; (queue = *link);) {
-        queue->is_listed_busy = queue->unfinished || queue->lost;
+        queue->is_listed_busy = queue->is_busy;
         if (queue->is_listed_busy)
             link = &queue->next_busy;
         else
@@ -60,29 +61,41 @@ Queue *queues_first_busy(void) {
 }
 
 bool queues_are_busy(void) {
-    return unfinished_count;
+    return busy_count;
 }
 
 /* The lock is held, so this need not be one atomic step. */
-static void count_unfinished(int64_t change) {
-    atomic_store_explicit(&unfinished_count, unfinished_count + change, memory_order_relaxed);
+static void recount(Queue *queue) {
+    bool is_busy = queue->unfinished || queue->lost;
+    if (is_busy == queue->is_busy)
+        return;
+    queue->is_busy = is_busy;
+    atomic_store_explicit(&busy_count, busy_count + (is_busy ? 1 : -1), memory_order_relaxed);
 }
 
 static void unlink_entry(Queue *queue, JournalEntry *previous, JournalEntry *entry) {
     *(previous ? &previous->next : &queue->oldest) = entry->next;
     if (queue->newest == entry)
         queue->newest = previous;
+    else if (previous)
+        entry->next->previous = previous;
     if (queue->unfinished == entry)
         queue->unfinished = entry->next;
     queue->count--;
-    total_bytes -= entry->weight;
     if (entry->graph)
         work_list_release(entry->graph);
 }
 
 static void release(JournalEntry *entry) {
-    if (entry)
-        heap_release(entry, entry->capacity);
+    heap_release(entry, entry->capacity);
+}
+
+/* For an entry that has left its queue. */
+static void discard(JournalEntry *entry) {
+    if (!entry)
+        return;
+    total_bytes -= entry->weight;
+    release(entry);
 }
 
 static HOT JournalEntry *take_oldest(Queue *queue) {
@@ -92,7 +105,7 @@ static HOT JournalEntry *take_oldest(Queue *queue) {
         previous = entry;
     if (!entry)
         return NULL;
-    if (!entry->work.finished) {
+    if (!entry_is_finished(entry)) {
         queue->lost++;
         if (queue->lost_clock < entry->accepted)
             queue->lost_clock = entry->accepted;
@@ -126,7 +139,7 @@ static size_t take_cost(WorkList *graph) {
 }
 
 static OUT_OF_LINE JournalEntry *replace(JournalEntry *entry, size_t capacity) {
-    release(entry);
+    discard(entry);
     return heap_allocate(capacity);
 }
 
@@ -142,13 +155,19 @@ HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) 
     atomic_store_explicit(&entry->accepted, 0, memory_order_relaxed);
     entry->graph = graph ? work_list_share(graph) : NULL;
     entry->capacity = capacity;
-    entry->weight = capacity + (graph ? take_cost(graph) : 0);
+    size_t weight = capacity + (graph ? take_cost(graph) : 0);
+    if (weight != entry->weight)
+        total_bytes += weight - entry->weight;
+    entry->weight = weight;
     entry->work = *work;
     entry->work.context = queue->context;
     entry->work.arguments = entry->arguments;
     if (work->argument_size)
         memcpy(entry->arguments, work->arguments, work->argument_size);
 
+    if (queue->newest && !queue->newest->accepted)
+        queue->is_shuffled = true;
+    entry->previous = queue->newest;
     *(queue->newest ? &queue->newest->next : &queue->oldest) = entry;
     queue->newest = entry;
     if (!queue->unfinished)
@@ -159,8 +178,7 @@ HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) 
         busy = queue;
     }
     queue->count++;
-    count_unfinished(1);
-    total_bytes += entry->weight;
+    recount(queue);
     if (queue->count >= JOURNAL_STREAM_LIMIT)
         prefetch_for_reuse(queue->oldest);
     return entry;
@@ -168,32 +186,37 @@ HOT JournalEntry *queue_append(Queue *queue, const Work *work, WorkList *graph) 
 
 void queue_withdraw(JournalEntry *entry) {
     if (entry->queue) {
-        JournalEntry *previous = NULL;
-        for (JournalEntry *other = entry->queue->oldest; other != entry; other = other->next)
-            previous = other;
-        unlink_entry(entry->queue, previous, entry);
-        count_unfinished(-1);
+        unlink_entry(entry->queue, entry == entry->queue->oldest ? NULL : entry->previous, entry);
+        total_bytes -= entry->weight;
+        recount(entry->queue);
     }
     release(entry);
 }
 
+static bool was_accepted_by(const JournalEntry *entry, uint64_t clock) {
+    uint64_t accepted = entry->accepted;
+    return accepted && accepted <= clock;
+}
+
+/* A walk is slow when the entries lie in other cores' caches, so the newest speaks for all. */
 void queue_finish(Queue *queue, uint64_t clock) {
-    if (queue->lost_clock <= clock) {
-        count_unfinished(-(int64_t)queue->lost);
+    if (queue->lost_clock <= clock)
         queue->lost = 0;
+    if (queue->unfinished && !queue->is_shuffled && was_accepted_by(queue->newest, clock))
+        queue->unfinished = queue->newest;
+    while (queue->unfinished && was_accepted_by(queue->unfinished, clock)) {
+        queue->finished_serial = queue->unfinished->work.serial;
+        queue->unfinished = queue->unfinished->next;
     }
-    for (JournalEntry *entry; (entry = queue->unfinished); queue->unfinished = entry->next) {
-        if (!entry->accepted || entry->accepted > clock)
-            return;
-        entry->work.finished = true;
-        count_unfinished(-1);
-    }
+    if (!queue->unfinished)
+        queue->is_shuffled = false;
+    recount(queue);
 }
 
 void queue_clear(Queue *queue) {
     for (JournalEntry *entry; (entry = queue->oldest);) {
-        count_unfinished(entry->work.finished ? 0 : -1);
         unlink_entry(queue, NULL, entry);
+        total_bytes -= entry->weight;
         entry->queue = NULL;
         if (entry->accepted)
             release(entry);
@@ -228,8 +251,9 @@ static COLD void trim(void) {
             kept /= 2;
             for (Queue *queue = all; queue; queue = queue->next)
                 for (size_t n = queue->count;
-                     n > kept && total_bytes > goal && (pass || queue->oldest->work.finished); n--)
-                    release(take_oldest(queue));
+                     n > kept && total_bytes > goal && (pass || entry_is_finished(queue->oldest));
+                     n--)
+                    discard(take_oldest(queue));
         }
     }
 }
@@ -257,5 +281,5 @@ void queues_abandon(void) {
     by_key = (Map)MAP_OF(Queue *);
     all = busy = NULL;
     total_bytes = closed_count = 0;
-    unfinished_count = 0;
+    busy_count = 0;
 }

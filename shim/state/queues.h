@@ -10,12 +10,13 @@ typedef struct Queue Queue;
 
 struct JournalEntry {
     JournalEntry *next;
+    JournalEntry *previous; /* stale in the oldest */
     Queue *queue; /* NULL once a reset has left the entry to the thread that is forwarding it */
     /* The clock when its call returned. While it is 0, that call holds the entry. */
     _Atomic uint64_t accepted;
     WorkList *graph;
     size_t capacity, weight;
-    Work work;
+    Work work; /* its `finished` is not kept: see entry_is_finished */
     uint8_t arguments[];
 };
 
@@ -25,13 +26,20 @@ struct Queue {
     uint64_t context;
     int device;
     bool is_blocking; /* the legacy stream waits for it */
+    bool is_busy;     /* some work is unfinished, or was when it was dropped */
     bool is_listed_busy;
+    bool is_shuffled; /* calls have overlapped, so unfinished work may be accepted in any order */
     JournalEntry *oldest, *newest;
     JournalEntry *unfinished; /* the oldest such; all after it are too */
+    uint64_t finished_serial;
     size_t count;
     uint64_t lost,
         lost_clock; /* how many were dropped unfinished, and when the last was accepted */
 };
+
+static inline bool entry_is_finished(const JournalEntry *entry) {
+    return entry->work.serial <= entry->queue->finished_serial;
+}
 
 Queue *queue_find(uint64_t key);
 Queue *queue_open(uint64_t key);

@@ -95,6 +95,51 @@ static void test_wait_misses_what_came_late(void) {
     CHECK(count().all == 3);
 }
 
+static void test_wait_misses_what_a_later_call_overtook(void) {
+    JournalEntry *slow = begin(CONTEXT, BLOCKING, 8, NULL);
+    launch(CONTEXT, BLOCKING);
+    launch(CONTEXT, BLOCKING);
+    JournalMark mark = journal_mark(CONTEXT, 0);
+    journal_accept(slow, false);
+    journal_finish(&mark);
+    CHECK(count().unfinished == 3);
+}
+
+typedef struct {
+    uint64_t since, sum;
+    bool selects;
+} Recent;
+
+static bool add_recent(const Work *work, void *state) {
+    Recent *recent = state;
+    if (!recent->selects || !work->finished || work->serial > recent->since)
+        recent->sum += work->serial * work->serial;
+    return true;
+}
+
+static void test_recent_work_is_the_end_of_all(void) {
+    JournalEntry *open = NULL;
+    for (int i = 0; i < 6 * JOURNAL_STREAM_LIMIT; i++) {
+        uint64_t stream = random_below(2) ? BLOCKING : NON_BLOCKING;
+        launch(CONTEXT, stream);
+        if (random_below(10))
+            continue;
+        if (random_below(2))
+            journal_withdraw(open);
+        else
+            journal_accept(open, false);
+        if (!random_below(4))
+            wait_for(CONTEXT, stream);
+        open = begin(CONTEXT, stream, 8, NULL);
+        Recent found = {.since = journal_last_launch() - random_below(journal_last_launch() + 1)};
+        Recent expected = {.since = found.since, .selects = true};
+        journal_visit_recent(found.since, add_recent, &found);
+        journal_visit(0, add_recent, &expected);
+        CHECK(found.sum == expected.sum);
+    }
+    journal_accept(open, false);
+}
+
 static void test_handle_used_again(void) {
     launch(CONTEXT, BLOCKING);
     journal_close_stream(BLOCKING);
@@ -176,12 +221,17 @@ static void test_threads_and_fork(void) {
 }
 
 int main(void) {
-    static void (*const tests[])(void) = {
-        test_reach_of_each_wait,      test_wait_misses_what_came_late,
-        test_handle_used_again,       test_one_stream_is_bounded,
-        test_all_streams_are_bounded, test_replays,
-        test_threads_and_fork,        test_destroyed_streams_are_bounded,
-        test_huge_graph_leaves_room};
+    static void (*const tests[])(void) = {test_reach_of_each_wait,
+                                          test_wait_misses_what_came_late,
+                                          test_handle_used_again,
+                                          test_one_stream_is_bounded,
+                                          test_all_streams_are_bounded,
+                                          test_replays,
+                                          test_threads_and_fork,
+                                          test_destroyed_streams_are_bounded,
+                                          test_huge_graph_leaves_room,
+                                          test_wait_misses_what_a_later_call_overtook,
+                                          test_recent_work_is_the_end_of_all};
     handles_add(BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM, .is_blocking = true});
     handles_add(NON_BLOCKING, &(Handle){.context = CONTEXT, .kind = API_STREAM});
     for (size_t i = 0; i < COUNT(tests); i++) {

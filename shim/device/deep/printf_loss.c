@@ -119,7 +119,7 @@ static bool has_ended(const Work *work, void *state) {
 static bool kernels_have_ended(void) {
     bool all_have = true;
     if (journal_has_unfinished())
-        journal_visit(0, has_ended, &all_have);
+        journal_visit_recent(UINT64_MAX, has_ended, &all_have);
     return all_have;
 }
 

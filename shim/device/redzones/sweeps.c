@@ -15,7 +15,8 @@ enum {
 typedef struct {
     Area *area;
     Batch batch;
-    uint64_t ended; /* all launches up to this one have */
+    uint64_t ended;  /* all launches up to this one have */
+    uint64_t recent; /* the buffers of the launches after this one come first */
     size_t lookups_left;
 } Survey;
 
@@ -44,7 +45,7 @@ static bool survey_work(const Work *work, void *state) {
         return true;
     if (!work->finished && work->serial <= survey->ended)
         survey->ended = work->serial - 1;
-    if (work->serial > survey->area->swept && work->serial + RECENT_SERIALS > journal_last_launch())
+    if (work->serial > survey->recent)
         add_given(survey, work);
     return true;
 }
@@ -53,8 +54,11 @@ static bool survey_work(const Work *work, void *state) {
 static void take_survey(Survey *survey, bool looks_for_given) {
     survey->ended = journal_last_launch();
     survey->lookups_left = looks_for_given ? LOOKUP_LIMIT : 0;
+    survey->recent = survey->ended > RECENT_SERIALS ? survey->ended - RECENT_SERIALS : 0;
+    if (survey->recent < survey->area->swept)
+        survey->recent = survey->area->swept;
     if (looks_for_given || journal_has_unfinished())
-        journal_visit(0, survey_work, survey);
+        journal_visit_recent(survey->recent, survey_work, survey);
 }
 
 static void add_longest_unchecked(Survey *survey, size_t count) {
