@@ -51,18 +51,17 @@ static double time_of_code(Binaries *binaries, const json_t *finding, const json
 static void quote(Binaries *binaries, const json_t *finding, json_t *frame) {
     const char *path = record_text(frame, "file");
     struct stat status;
-    if (record_text(frame, "source") || json_object_get(frame, "source_is_newer") ||
-        stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (record_text(frame, "source") || stat(path, &status) != 0)
         return;
-    double made = time_of_code(binaries, finding, frame);
-    /* A date in the future comes from another machine's clock, and tells nothing. */
-    if (made > 0 && seconds_of(&status) > made && status.st_mtime < time(NULL) + CLOCK_SLACK_S) {
-        json_object_set_new(frame, "source_is_newer", json_true());
-        return;
-    }
     char *line = source_line(path, record_number(frame, "line"));
+    if (!line)
+        return;
     record_set_text(frame, "source", line);
     free(line);
+    double made = time_of_code(binaries, finding, frame);
+    /* A date in the future comes from another machine's clock, and tells nothing. */
+    if (made > 0 && seconds_of(&status) > made && status.st_mtime < time(NULL) + CLOCK_SLACK_S)
+        json_object_set_new(frame, "source_is_newer", json_true());
 }
 
 static json_t *first_with_line(json_t *stack, bool only_python) {

@@ -1,5 +1,6 @@
 /* Gives frames the text of their lines. A file that is newer than the code may have other text
- * there, so its frame gets `source_is_newer` instead. A frame that has either is left as it is. */
+ * there, so its frame also gets `source_is_newer`. The text stays, because a checkout or a copy
+ * gives unchanged files a new date. A frame that has text is left as it is. */
 #ifndef CUDACHECK_REPORT_QUOTE_H
 #define CUDACHECK_REPORT_QUOTE_H
 

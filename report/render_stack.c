@@ -52,15 +52,15 @@ static void render_build_id(const Renderer *renderer, const json_t *finding, con
 }
 
 static void render_source(const Renderer *renderer, const json_t *frame) {
-    const char *source = json_is_true(json_object_get(frame, "source_is_newer"))
-                             ? "(not shown: the file is newer than the code that ran)"
-                             : record_text(frame, "source");
+    const char *source = record_text(frame, "source");
     if (!frame_has_line(frame) || !source)
         return;
     FILE *out = renderer->out;
     text_write(out, renderer->prefix);
     fprintf(out, "%11lld | ", record_number(frame, "line"));
     text_write_at_most(out, source, LONGEST_SOURCE_LINE);
+    if (json_is_true(json_object_get(frame, "source_is_newer")))
+        fputs("  (may differ: the file is newer than the code that ran)", out);
     fputc('\n', out);
 }
 

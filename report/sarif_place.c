@@ -55,7 +55,7 @@ static json_t *artifact_at(const char *path, const char *directory) {
 
 static json_t *source_place(const json_t *frame, const char *directory) {
     json_t *region = json_pack("{sO}", "startLine", json_object_get(frame, "line"));
-    if (record_text(frame, "source"))
+    if (record_text(frame, "source") && !json_is_true(json_object_get(frame, "source_is_newer")))
         json_object_set_new(region, "snippet",
                             json_pack("{sO}", "text", json_object_get(frame, "source")));
     return json_pack("{soso}", "artifactLocation",

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import time
 
 import pytest
 from e2e_build import PROGRAMS
@@ -12,7 +11,7 @@ from e2e_run import blamed
 from e2e_surroundings import BUGS, FIRST, OUTPUT, SECOND
 
 BUILD_IDS = ["sha1", "none"]
-NOT_SHOWN = "| (not shown: the file is newer than the code that ran)"
+MAY_DIFFER = "  (may differ: the file is newer than the code that ran)\n"
 PLUGIN = program_expectation("plugin.c")
 
 
@@ -107,17 +106,30 @@ def test_source_edited_since_the_build(run, built_from_a_copy, command, tmp_path
     app = built_from_a_copy("surroundings.c")
     run.text(app, "first_bug", format="json", log="before.json")
     edit(tmp_path / "surroundings.c", 3000)
-    assert NOT_SHOWN in run.text(app, "first_bug").stderr
+    assert MAY_DIFFER in run.text(app, "first_bug").stderr
     checked = run.json(app, "first_bug")
     frame = checked.reports[0]["stack"][0]
-    assert checked.blames == [FIRST] and frame["source_is_newer"] and "source" not in frame
-    assert "// @first" in run.native(command, "symbolize", "before.json").stdout
+    assert checked.blames == [FIRST] and frame["source_is_newer"]
+    assert "snippet" not in run.native(command, "report", "--format=sarif", "findings.json").stdout
+    assert "// @first\n" in run.native(command, "symbolize", "before.json").stdout
 
 
-def test_source_dated_by_a_clock_that_is_ahead(run, built_from_a_copy, tmp_path):
+@pytest.mark.parametrize(
+    ("change", "ending"),
+    [
+        ("touch surroundings.c", MAY_DIFFER),
+        ("cp surroundings.c fresh; mv fresh surroundings.c", MAY_DIFFER),
+        ("cp app copy; mv copy app", "\n"),
+        ("cp -p surroundings.c fresh; mv fresh surroundings.c", "\n"),
+        ("touch -d @1 surroundings.c app", "\n"),
+        ("touch -d tomorrow surroundings.c", "\n"),
+    ],
+    ids=["touched", "checked_out", "copied", "dates_kept", "one_date", "clock_is_ahead"],
+)
+def test_unchanged_source_is_quoted_whatever_its_date(run, built_from_a_copy, change, ending):
     app = built_from_a_copy("surroundings.c")
-    os.utime(tmp_path / "surroundings.c", (time.time() + 86400,) * 2)
-    assert "// @first" in run.text(app, "first_bug").stderr
+    assert run.native("sh", "-ec", change).status == 0
+    assert f"SIZE + 1)); // @first{ending}" in run.text(app, "first_bug").stderr
 
 
 def test_kernel_edited_since_the_build(run, built_from_a_copy, tmp_path):
@@ -126,10 +138,8 @@ def test_kernel_edited_since_the_build(run, built_from_a_copy, tmp_path):
     assert before["device"]["stack"][0]["source"] == "*target = 1;"
     edit(tmp_path / "launches.cu", 3000)
     (after,) = run.json(app, "fault_surfaces_in_free").reports
-    assert (
-        after["device"]["stack"][0]["source_is_newer"]
-        and "source" not in after["device"]["stack"][0]
-    )
+    assert "source_is_newer" not in before["device"]["stack"][0]
+    assert after["device"]["stack"][0]["source_is_newer"]
 
 
 SCRIPT = """
@@ -148,4 +158,5 @@ def test_python_written_while_it_runs(run, tmp_path, folder, lines):
     script.write_text(SCRIPT.format(lines=lines))
     (report,) = run.json(sys.executable, script).reports
     assert blamed(report) == "train.py:6"
-    assert report["stack"][0].get("source") == (None if lines else SCRIPT.splitlines()[-1])
+    assert report["stack"][0]["source"] == script.read_text().splitlines()[5]
+    assert report["stack"][0].get("source_is_newer", False) == bool(lines)
