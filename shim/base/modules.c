@@ -155,10 +155,16 @@ static void note_loaded(const Module *module, const char *loader_name, uint64_t 
     entry->module.loaded = true;
 }
 
+/* Grows with each change. glibc's count of removals alone does not: it falls, even below zero, when
+ * dlmopen loads several modules. */
+static uint64_t version_of(const struct dl_phdr_info *info) {
+    return (info->dlpi_adds << 32) + info->dlpi_subs;
+}
+
 static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     uint64_t *version = context;
-    *version = info->dlpi_adds + info->dlpi_subs;
+    *version = version_of(info);
     if (*version == known_version)
         return 1;
     Module module = {0};
@@ -211,7 +217,7 @@ typedef struct {
 static int inspect(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     Inspection *inspection = context;
-    inspection->is_current = info->dlpi_adds + info->dlpi_subs == known_version;
+    inspection->is_current = version_of(info) == known_version;
     if (inspection->is_current && inspection->module->loaded)
         inspection->passes = inspection->test(inspection->module);
     return 1;

@@ -15,6 +15,7 @@ PLACES = [
     "constructor_in_dlopen",
     "thread_that_a_constructor_waits_for",
     "destructor_in_dlclose",
+    "after_dlmopen",
     "static_destructor",
     "exit_handler",
     "thread_local_destructor",

@@ -100,6 +100,14 @@ CASE(thread_that_a_constructor_waits_for) {
     load_and_close();
 }
 
+// glibc's count of unloaded modules falls when a second namespace gets several.
+CASE(after_dlmopen) {
+    load_and_close();
+    OK(cudaFree(NULL));
+    HOLDS(dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_NOW));
+    launch_and_use_cuda();
+}
+
 struct CallsAtItsEnd {
     ~CallsAtItsEnd() {
         launch_and_use_cuda();
