@@ -74,6 +74,9 @@ void run_note_stripped_runtime(const char *path) {
 }
 
 void run_summarize(void) {
+    /* The routine calls in the child of a fork are only counted. */
+    if (!used_cuda && call_count())
+        note_first_call();
     coverage_save(false);
     own_up_to_shortage();
     if (settings()->profile)

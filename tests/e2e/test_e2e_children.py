@@ -79,6 +79,11 @@ def test_child_of_fork(run, command, scenarios):
     assert " and 1 more)" in closing_line(checked)
 
 
+def test_child_of_fork_that_touches_no_table_is_counted(run, command, scenarios):
+    whole = run.simulating().json(command, scenarios, "child_only_asks", preload=False).records[-1]
+    assert (whole["processes"], whole["calls"]) == (2, 101)
+
+
 def test_command_inside_the_command(run, command, program):
     words = "sh", "-c", '"$0" --exit-code=0 "$1" bad_device; true', command, program
     checked = run.native(command, "--exit-code=9", *words)

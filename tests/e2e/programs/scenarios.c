@@ -240,6 +240,18 @@ CASE(error_in_parent_and_child) {
     OK(status_of(child));
 }
 
+CASE(child_only_asks) {
+    int version;
+    OK(cudaRuntimeGetVersion(&version));
+    pid_t child = fork();
+    if (child == 0) {
+        for (int i = 0; i < 100; i++)
+            OK(cudaRuntimeGetVersion(&version));
+        exit(0);
+    }
+    OK(status_of(child));
+}
+
 CASE(wait_for_children) {
     overrun();
     HOLDS(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD);
