@@ -45,8 +45,7 @@ static size_t plain_access(PtxStatement *statement, Access *access) {
                        .alignment = size_of_data(statement),
                        .value = is_load || is_store ? operand_at(statement, !address_index) : NULL,
                        .is_ordered = !(is_load || is_store) ||
-                                     ptx_has(statement, "volatile relaxed acquire release mmio"),
-                       .is_async = ptx_has(statement, "async")};
+                                     ptx_has(statement, "volatile relaxed acquire release mmio")};
     return is_address(access->address) && access->size && access->space != SPACE_PARAM &&
            statement->operand_count >= 2;
 }
@@ -77,8 +76,7 @@ static bool begin_copy(PtxStatement *statement, Access *read, Access *write) {
     *write = (Access){.statement = statement,
                       .address = operand_at(statement, 0),
                       .space = spaces[0],
-                      .action = DEEP_WRITE,
-                      .is_async = true};
+                      .action = DEEP_WRITE};
     if (!take_size(write, operand_at(statement, 2)))
         return false;
     *read = *write;

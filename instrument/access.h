@@ -20,7 +20,6 @@ typedef struct {
     const PtxOperand *ignored; /* a predicate under which nothing is read; or NULL */
     const PtxOperand *value;   /* what a load writes, or a store reads; else NULL */
     bool is_ordered;           /* volatile, atomic, or with a memory order other than weak */
-    bool is_async;
 } Access;
 
 /* For ld, ldu, st, atom, red, cp.async and its bulk forms with no tensor, in any space but .param.

@@ -73,7 +73,6 @@ static void add_recovered(Search *search, const ElfFile *cubin) {
         return;
     }
     Recovery recovery = recover_ptx(cubin, add_text, search);
-    search->found->was_recovered |= recovery == RECOVERY_DONE;
     if (recovery == RECOVERY_NO_PTX)
         refuse(search, search->lack);
     else if (recovery == RECOVERY_PARTIAL)

@@ -8,7 +8,6 @@
 typedef struct {
     char **texts; /* several for separately compiled code; each ends in a NUL */
     size_t count;
-    bool was_recovered; /* from a cubin's line information */
 } ImagePtx;
 
 /* `image` is a fatbin, a cubin or PTX. `objects` are the fatbins that it was linked from, if any.

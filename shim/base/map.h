@@ -33,4 +33,9 @@ uint64_t map_key_of(const void *record);
 uint64_t hash_mix(uint64_t hash, uint64_t value);
 uint64_t hash_bytes(const void *bytes, size_t size);
 
+/* The key's place in a cache of 2 to the power `bits` entries. */
+static inline size_t hash_index(uint64_t key, unsigned bits) {
+    return key * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
 #endif

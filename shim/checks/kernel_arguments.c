@@ -2,6 +2,7 @@
 
 #include "shim/api/driver.h"
 #include "shim/base/hot.h"
+#include "shim/base/map.h"
 #include "shim/checks/bad_arguments.h"
 #include "shim/checks/deep/foresight.h"
 #include "shim/checks/parameter_types.h"
@@ -94,7 +95,7 @@ static Target target_for(const Work *work, uint64_t value, Allocation *block) {
 }
 
 static Live *place_of(uint64_t pointer) {
-    return &known_live[pointer * 0x9e3779b97f4a7c15 >> (64 - LIVE_BITS)];
+    return &known_live[hash_index(pointer, LIVE_BITS)];
 }
 
 static Finding *check_word(const Work *work, uint64_t context, const ArgumentWord *word) {

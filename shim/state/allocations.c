@@ -138,7 +138,7 @@ static bool holds(const Allocation *allocation, uint64_t address) {
 /* A copy asks about each of its pointers several times, and a loop of launches for ever. */
 static const Allocation *look_up(uint64_t address, Found *spare) {
     Found *cache = per_thread(&CACHE, &own_cache);
-    Found *found = cache ? &cache[(address >> 9) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)] : spare;
+    Found *found = cache ? &cache[hash_index(address >> 9, CACHE_BITS)] : spare;
     if (cache && found->version == version &&
         (found->address == address || holds(&found->allocation, address)))
         return &found->allocation;

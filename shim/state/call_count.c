@@ -1,6 +1,7 @@
 #include "shim/state/call_count.h"
 
 #include "shim/base/hot.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -10,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    _Alignas(64) _Atomic uint64_t calls;
+    _Alignas(CACHE_LINE) _Atomic uint64_t calls;
 } Counter;
 
 /* The first threads get one each. All later ones share the last, and add to it atomically. */

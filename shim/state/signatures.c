@@ -93,7 +93,7 @@ static void name_function_of(uint64_t handle, Kernel kernel) {
     kernels_add(function, kernel);
 }
 
-static __attribute__((noinline)) const Signature *learn(uint64_t handle, Kernel *kernel) {
+static OUT_OF_LINE const Signature *learn(uint64_t handle, Kernel *kernel) {
     Parameter parameters[PARAMETER_LIMIT];
     if (!kernel->symbol)
         ask_for_name(handle, kernel);
@@ -107,7 +107,7 @@ static __attribute__((noinline)) const Signature *learn(uint64_t handle, Kernel 
     return keep(kernel->symbol, parameters, count);
 }
 
-static __attribute__((noinline)) const Signature *look_up(uint64_t handle) {
+static OUT_OF_LINE const Signature *look_up(uint64_t handle) {
     Kernel kernel = {0};
     if (!kernel_find(handle, &kernel) || !kernel.signature) {
         kernel.signature = learn(handle, &kernel);
@@ -120,7 +120,7 @@ HOT const Signature *signature_of(uint64_t handle) {
     Known *cache = per_thread(&CACHE, &own_cache);
     if (!handle || !cache)
         return &UNKNOWN;
-    Known *known = &cache[handle * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    Known *known = &cache[hash_index(handle, CACHE_BITS)];
     uint64_t epoch = kernels_epoch();
     if (known->handle != handle || known->epoch != epoch)
         *known = (Known){handle, epoch, look_up(handle)};

@@ -95,8 +95,7 @@ static void print_accesses(PtxModule *module, PtxStatement *statement) {
         print_member(module, "length", access->length);
         print_member(module, "ignored", access->ignored);
         print_member(module, "value", access->value);
-        fprintf(out, "%s%s; ", access->is_ordered ? " ordered" : "",
-                access->is_async ? " async" : "");
+        fprintf(out, "%s; ", access->is_ordered ? " ordered" : "");
     }
     fputs(writes_unseen(statement, SPACE_GLOBAL) ? "unseen global; " : "", out);
     fputs(writes_unseen(statement, SPACE_SHARED) ? "unseen shared; " : "", out);

@@ -82,7 +82,7 @@ def test_dominators_and_loops_of_a_tangle_meet_their_definitions(seed, ptx_tool)
 
 COPY = "cp.async.ca.shared.global"
 BULK = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-FILLED = "write shared [%r1] 16/16 async"
+FILLED = "write shared [%r1] 16/16"
 ACCESSES = {
     "ld.global.nc.L1::evict_last.L2::128B.u8 %r1, [%rd1+-1]": "read global [%rd1+-1] 1/1 value=%r1",
     "ld.v2.f64 {%rd2, _}, [%rd1 + 2*8]": "read generic [%rd1+16] 16/16 value={%rd2, _}",
@@ -97,27 +97,27 @@ ACCESSES = {
     "st.weak.local.b16 [%rd1], 5": "write local [%rd1] 2/2 value=5",
     "st.volatile.shared::cta.u32 [%r1], %r2": "write shared [%r1] 4/4 value=%r2 ordered",
     "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%r1], %r2, [%r3]": (
-        "write cluster [%r1] 4/4 value=%r2 async"
+        "write cluster [%r1] 4/4 value=%r2"
     ),
     "atom.global.cas.b64 %rd2, [%rd1], %rd3, %rd4": "update global [%rd1] 8/8 ordered",
     "atom.add.noftz.f16x2 %r1, [%rd1], %r2": "update generic [%rd1] 4/4 ordered",
     "red.global.v2.bf16x2.add.noftz [%rd1], {%r1, %r2}": "update global [%rd1] 8/8 ordered",
     "red.shared.add.noftz.f16 [%r1], %h1": "update shared [%r1] 2/2 ordered",
-    f"{COPY} [%r1], [%rd1], 16": f"read global [%rd1] 16/16 async; {FILLED}",
-    f"{COPY} [%r1], [%rd1], 16, 12": f"read global [%rd1] 12/16 async; {FILLED}",
+    f"{COPY} [%r1], [%rd1], 16": f"read global [%rd1] 16/16; {FILLED}",
+    f"{COPY} [%r1], [%rd1], 16, 12": f"read global [%rd1] 12/16; {FILLED}",
     f"{COPY} [%r1], [%rd1], 16, 0": FILLED,
-    f"{COPY} [%r1], [%rd1], 16, %r2": f"read global [%rd1] 16/16 length=%r2 async; {FILLED}",
-    f"{COPY} [%r1], [%rd1], 16, !%p1": f"read global [%rd1] 16/16 ignored=!%p1 async; {FILLED}",
-    f"{COPY}.L2::cache_hint [%r1], [%rd1], 16, %rd2": f"read global [%rd1] 16/16 async; {FILLED}",
-    f"{COPY}.L2::cache_hint [%r1], [%rd1], 16, 4, %rd2": f"read global [%rd1] 4/16 async; {FILLED}",
+    f"{COPY} [%r1], [%rd1], 16, %r2": f"read global [%rd1] 16/16 length=%r2; {FILLED}",
+    f"{COPY} [%r1], [%rd1], 16, !%p1": f"read global [%rd1] 16/16 ignored=!%p1; {FILLED}",
+    f"{COPY}.L2::cache_hint [%r1], [%rd1], 16, %rd2": f"read global [%rd1] 16/16; {FILLED}",
+    f"{COPY}.L2::cache_hint [%r1], [%rd1], 16, 4, %rd2": f"read global [%rd1] 4/16; {FILLED}",
     f"{BULK} [%r1], [%rd1], %r2, [%r3]": (
-        "read global [%rd1] 0/16 length=%r2 async; write cluster [%r1] 0/16 length=%r2 async"
+        "read global [%rd1] 0/16 length=%r2; write cluster [%r1] 0/16 length=%r2"
     ),
     "cp.async.bulk.global.shared::cta.bulk_group [%rd1], [%r1], 256": (
-        "read shared [%r1] 256/16 async; write global [%rd1] 256/16 async"
+        "read shared [%r1] 256/16; write global [%rd1] 256/16"
     ),
     "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%rd1], [%r1], 32": (
-        "read shared [%r1] 32/16 async; update global [%rd1] 32/16 ordered async"
+        "read shared [%r1] 32/16; update global [%rd1] 32/16 ordered"
     ),
     "cp.async.bulk.prefetch.L2.global [%rd1], 64": "",
     "cp.async.wait_group 0": "",

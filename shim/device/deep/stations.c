@@ -74,7 +74,6 @@ void station_end_visit(Station *station) {
     station->visitors--;
 }
 
-/* A null handle must not pass for device 0's primary context. */
 bool station_is_ended_by(const Station *station, const Call *call) {
     return teardown_aims_at(call, station->context, station->device) && teardown_is_last_use(call);
 }
