@@ -25,6 +25,7 @@ class Variant:
     name: str
     variables: dict[str, str] = field(default_factory=dict)
     prefix: tuple[str, ...] = ()
+    leaves_kernels_out: bool = False  # so a summary that names them is no failure
 
 
 NATIVE = Variant("native")
@@ -83,6 +84,7 @@ class Bench:
 
 def require_clean(command: Command, variant: Variant, status: int, stderr: str) -> None:
     """A notice counts too: a kernel that went unchecked would flatter the figures."""
-    if status != 0 or "cudacheck:" in stderr:
+    allowed = stderr.count("cudacheck: summary: no errors") if variant.leaves_kernels_out else 0
+    if status != 0 or stderr.count("cudacheck:") > allowed:
         what = " ".join(map(str, command))
         raise BenchError(f"{what} ({variant.name}) was not clean, status {status}:\n{stderr}")

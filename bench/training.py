@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from dataclasses import replace
 
 from figures import print_heading
 from harness import BLOCKING, WORKLOADS, Bench
@@ -16,7 +17,7 @@ def measure(bench: Bench) -> None:
         return
     others = [
         bench.checked("guard", mode="guard"),
-        bench.checked("deep", mode="deep"),
+        replace(bench.checked("deep", mode="deep"), leaves_kernels_out=True),
         BLOCKING,
         *bench.sanitizers("memcheck"),
     ]

@@ -194,7 +194,7 @@ void queue_withdraw(JournalEntry *entry) {
 }
 
 static bool was_accepted_by(const JournalEntry *entry, uint64_t clock) {
-    uint64_t accepted = entry->accepted;
+    uint64_t accepted = entry ? entry->accepted : 0;
     return accepted && accepted <= clock;
 }
 
@@ -204,7 +204,7 @@ void queue_finish(Queue *queue, uint64_t clock) {
         queue->lost = 0;
     if (queue->unfinished && !queue->is_shuffled && was_accepted_by(queue->newest, clock))
         queue->unfinished = queue->newest;
-    while (queue->unfinished && was_accepted_by(queue->unfinished, clock)) {
+    while (was_accepted_by(queue->unfinished, clock)) {
         queue->finished_serial = queue->unfinished->work.serial;
         queue->unfinished = queue->unfinished->next;
     }
