@@ -103,6 +103,8 @@ static bool parse_term(Term *term, Word text, Message *problem) {
         return reject(problem, "\"", text, "\" has no kind before the colon; * stands for any");
     if (!pattern.length)
         return reject(problem, "\"", text, "\" has no pattern after the colon; * stands for any");
+    if (pattern.start[0] == '"' && !memchr(pattern.start + 1, '"', pattern.length - 1))
+        return reject(problem, "the quote in ", text, " is not closed; quote each pattern alone");
     if (word_matches(kind, word_of("id")))
         return set_id(term, pattern, false) ||
                reject_unknown(problem, "no finding has the id \"", pattern, FINDING_IDS);

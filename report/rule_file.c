@@ -112,6 +112,17 @@ static bool read_line(RuleFile *file, Word line, int number) {
     return false;
 }
 
+/* Text copied from a web page has these for spaces. One inside a name may belong to it. */
+static void blank_no_break_spaces(char *text) {
+    static const char SEPARATORS[] = " \t\r\n:&#";
+    for (char *at = text, *end; (at = strstr(at, NO_BREAK_SPACE)); at = end) {
+        for (end = at; text_starts_with(end, NO_BREAK_SPACE);)
+            end += strlen(NO_BREAK_SPACE);
+        if (at == text || strchr(SEPARATORS, at[-1]) || strchr(SEPARATORS, *end))
+            memset(at, ' ', (size_t)(end - at));
+    }
+}
+
 static void read_lines(RuleFile *file, const char *text) {
     size_t bad = 0;
     for (int number = 1; *text; number++) {
@@ -135,6 +146,7 @@ bool rule_file_read(RuleFile *file, const char *path) {
                   file->path ? file->path : path, cause);
         return false;
     }
+    blank_no_break_spaces(text);
     read_lines(file, text);
     free(text);
     return true;

@@ -24,13 +24,16 @@ enum {
 
 static bool is_syntax(Word name, size_t at) {
     const char *c = name.start + at;
+    if (text_starts_with(c, NO_BREAK_SPACE))
+        return true;
     if (at && c[-1] == ' ')
         return *c == '#' || *c == '&';
     /* A kind may follow any && but that which ends a type. */
     return at && c[-1] == '&' && *c == '&' && at + 1 < name.length && !strchr(",)>", c[1]);
 }
 
-/* What the parser would take for a comment, a conjunction or the end of a line becomes a star. */
+/* What the parser would take for a space, a comment, a conjunction or a line's end becomes a star.
+ */
 static void write_pattern(FILE *out, Word name, const char *position) {
     fputc('^', out);
     size_t at = 0;

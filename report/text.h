@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define DECIMAL_DIGITS "0123456789"
 #define HEX_DIGITS DECIMAL_DIGITS "abcdefABCDEF"
 

@@ -66,6 +66,8 @@ def notices(checked):
         ("function:two_bugs\t&&*:cudaMemcpy", [DEVICE]),
         ("function:take(T&&, file::Mode&&)", [DEVICE, COPY]),
         (" Invalid_Device : 'choose'\t# known", [COPY]),
+        ("\xa0fun:\xa0two_bugs\xa0&&\xa0\xa0call:cudaMemcpy\xa0# copied\n\xa0", [DEVICE]),
+        ('fun:"two_bugs" && call:"cudaMemcpy"', [DEVICE]),
         ("# *:*", [DEVICE, COPY]),
     ],
     ids=str,
@@ -147,6 +149,7 @@ BAD_LINES = {
     ":choose": "no kind",
     "id:dooble-free": "did you mean double-free?",
     "call:x && y": '"y" has no colon',
+    'fun:"upload && call:cudaMemcpy"': "is not closed; quote each pattern alone",
     "fun:" + "x" * 20000: "at most 16384 bytes",
     "\x1b[2J": '"?[2J"',
 }
@@ -241,6 +244,14 @@ def test_generated_rules_hold_in_the_next_run(build, run, source, flags, case):
     assert run.json(*command, leaks=1, generate_suppressions="rules").reports
     checked = run.json(*command, leaks=1, suppressions="rules", unused_suppressions=1)
     assert not checked.reports and not any("suppression" in line for line in notices(checked))
+
+
+def test_no_break_space_in_a_name_is_kept(run, with_rules, program, tmp_path):
+    copy = tmp_path / "my\xa0app \xa0copy"
+    subprocess.run(["objcopy", "--strip-debug", program, copy], check=True)
+    assert ids(with_rules("library:my\xa0app", copy, "two_bugs")) == []
+    assert ids(run.json(copy, "two_bugs", generate_suppressions="made")) == [DEVICE, COPY]
+    assert ids(run.json(copy, "two_bugs", suppressions="made")) == []
 
 
 def test_rules_are_not_generated_into_another_kind_of_file(run, command, tmp_path):
