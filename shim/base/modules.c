@@ -6,6 +6,7 @@
 #include "shim/base/lock.h"
 #include "shim/base/mappings.h"
 #include "shim/base/names.h"
+#include "shim/base/unsanitized.h"
 
 #include <limits.h>
 #include <link.h>
@@ -161,6 +162,17 @@ static uint64_t version_of(const struct dl_phdr_info *info) {
     return (info->dlpi_adds << 32) + info->dlpi_subs;
 }
 
+/* ThreadSanitizer, a program's too, does not see the loader's lock. It excuses reads of the name,
+ * but not of its last byte, so libc's string functions must not get there. */
+UNSANITIZED static const char *copy_of_name(const volatile char *name) {
+    static char copy[PATH_MAX]; /* under LOCK_MODULES */
+    size_t length = 0;
+    for (; name && name[length] && length < sizeof copy - 1; length++)
+        copy[length] = name[length];
+    copy[length] = '\0';
+    return copy;
+}
+
 static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     uint64_t *version = context;
@@ -171,7 +183,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     read_layout(&module, info);
     lock_take(LOCK_MODULES);
     if (module.start < module.end)
-        note_loaded(&module, info->dlpi_name ? info->dlpi_name : "", *version);
+        note_loaded(&module, copy_of_name(info->dlpi_name), *version);
     lock_drop(LOCK_MODULES);
     return 0;
 }

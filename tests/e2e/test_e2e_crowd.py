@@ -22,9 +22,19 @@ each_setting = pytest.mark.parametrize(
 )
 
 
+def link_in_whole_words(target, path):
+    """ThreadSanitizer then watches the zero that ends the name, apart from its other bytes."""
+    link = path.with_name(path.name + "_" * (-len(bytes(path)) % 8))
+    link.symlink_to(target)
+    return link
+
+
 @pytest.fixture
-def crowd(build, run):
-    plugins = [build.library("libplugin.so", "plugin.c", cudart) for cudart in CUDARTS]
+def crowd(build, run, tmp_path):
+    plugins = [
+        link_in_whole_words(build.library("libplugin.so", "plugin.c", cudart), tmp_path / cudart)
+        for cudart in CUDARTS
+    ]
 
     def run_crowd(case, cudart, options):
         program = build.cases("crowd.cu", "-ldl", cudart=cudart)
