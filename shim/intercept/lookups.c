@@ -54,11 +54,18 @@ static void say_driver_is_hidden(void) {
 
 /* A tool that stands in front of ours, and calls it, has been given the thunk. */
 static void note_if_hidden(const struct link_map *library, const void *found) {
-    if (origin_of_file(library->l_name) == ORIGIN_DRIVER && !binding_is_thunk(found) &&
-        !gave_driver_thunk)
-        say_driver_is_hidden();
+    const Module *module = module_containing((uint64_t)library->l_ld);
     if (binding_is_thunk(found))
         gave_driver_thunk = true;
+    else if (module && module->origin == ORIGIN_DRIVER && !gave_driver_thunk)
+        say_driver_is_hidden();
+}
+
+/* Its calls are not the program's, and may come from callbacks that would not bear ours. */
+static bool is_compute_sanitizer(uint64_t return_address) {
+    modules_refresh();
+    const Module *caller = module_containing(return_address);
+    return caller && strstr(caller->path, "/libsanitizer-collection.so");
 }
 
 /* Sanitizers call this before libc's string functions work, but only with the special handles. */
@@ -74,7 +81,7 @@ UNSANITIZED static void *route(Dlsym *next, void **arguments, uint64_t return_ad
     if (is_library)
         attach_if_missed((uint64_t)((const struct link_map *)handle)->l_ld);
     void *thunk = NULL;
-    if (may_be_cuda && api_function(name, API_NEWEST))
+    if (may_be_cuda && api_function(name, API_NEWEST) && !is_compute_sanitizer(return_address))
         thunk = handle == RTLD_NEXT ? thunk_for_hooks(name, return_address)
                                     : wrap_if_cuda(next(handle, name), name);
     if (is_library && thunk && strstr(name, "cuGetProcAddress"))

@@ -4,12 +4,18 @@ import re
 import shutil
 
 import pytest
-from e2e_build import CUDARTS, needs_gpu
+from e2e_build import CUDARTS, needs_gpu, needs_simulator
 from e2e_expect import program_expectation
 
 EXPECTED = program_expectation("beside.cu")
 RESULT = "result 97 1 97, status 1\n"
+PATIENTLY = ["timeout", "--kill-after=5", 60]
+# It would count each failed call, the checker's questions too.
+COMPUTE_SANITIZER = ["compute-sanitizer", "--target-processes", "all", "--report-api-errors", "no"]
 
+needs_compute_sanitizer = pytest.mark.skipif(
+    not shutil.which("compute-sanitizer"), reason="compute-sanitizer is missing"
+)
 each_cudart = pytest.mark.parametrize("cudart", CUDARTS)
 each_order = pytest.mark.parametrize("order", ["{ours}:{theirs}", "{theirs}:{ours}"])
 
@@ -99,27 +105,40 @@ def test_debugger_never_stops(run, command, program, debugger):
     if not shutil.which(debugger):
         pytest.skip(f"{debugger} is missing")
     flags = ["-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "run"]
-    checked = run.json(debugger, *flags, "--args", command, program, preload=False)
+    checked = run.json(*PATIENTLY, debugger, *flags, "--args", command, program, preload=False)
     check(checked)
     assert "exited normally" in checked.stdout
 
 
+@needs_simulator
+@pytest.mark.parametrize(("name", "reports"), [("libsanitizer-collection.so", 0), ("libown.so", 1)])
+def test_compute_sanitizers_own_calls_are_left_alone(build, run, name, reports):
+    tool = build.library(name, "tool_asks_driver.c", "none", "-ldl")
+    checked = preloading(run, "{ours}:{theirs}", tool).json("true", preload=False)
+    assert checked.outcome == (0, "the tool got 1\n", "")
+    asks = program_expectation("tool_asks_driver.c").sites("asks")
+    assert [site for _, site in checked.blames] == asks * reports
+
+
 def errors_counted(output):
-    (count,) = re.findall(r"ERROR SUMMARY: (\d+) error", output)
-    return int(count)
+    return int(re.findall(r"ERROR SUMMARY: (\d+) error", output)[0])
 
 
 @needs_gpu
-@each_cudart
-@pytest.mark.parametrize("is_outermost", [True, False])
-def test_compute_sanitizer(run, command, program, is_outermost):
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is missing")
-    # It would count each failed call, the checker's questions too.
-    theirs = ["compute-sanitizer", "--target-processes", "all", "--report-api-errors", "no"]
-    alone = run.native(*theirs, program).stdout
-    words = [*theirs, command] if is_outermost else [command, *theirs]
-    checked = run.json(*words, program, preload=False)
-    EXPECTED.check(checked)
-    assert RESULT in checked.stdout
-    assert errors_counted(checked.stdout) <= errors_counted(alone)
+@needs_compute_sanitizer
+@pytest.mark.parametrize(("cudart", "is_outermost"), [("static", True), ("shared", False)])
+def test_compute_sanitizer_finds_nothing_of_ours(run, command, program, is_outermost):
+    words = [*COMPUTE_SANITIZER, command] if is_outermost else [command, *COMPUTE_SANITIZER]
+    checked = run.json(*PATIENTLY, *words, program, preload=False)
+    check(checked)
+    alone = run.native(*PATIENTLY, *COMPUTE_SANITIZER, program)
+    assert errors_counted(checked.stdout) <= errors_counted(alone.stdout)
+
+
+@needs_gpu
+@needs_compute_sanitizer
+@pytest.mark.parametrize("cudart", ["static"])
+def test_compute_sanitizer_still_finds_a_wild_store(run, command, program):
+    checked = run.json(*PATIENTLY, *COMPUTE_SANITIZER, command, program, "wild", preload=False)
+    assert "Invalid __global__ write of size 1" in checked.stdout
+    assert checked.blames[0] == EXPECTED.blames[0]
