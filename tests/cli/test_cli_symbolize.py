@@ -128,8 +128,12 @@ def test_other_records_are_one_line(symbolize, kind):
         (lines_of(finding(version=2)), '"version" is too new'),
         (lines_of(finding(stack="none")), '"stack" must be a list'),
         (lines_of(finding(stack=[{"module": 4, "offset": "0x1"}])), '"module" must be an index'),
+        (lines_of(finding(version=1.0)), '"version" must be a whole number'),
+        (lines_of({**finding(), "message": None}), '"message" is missing'),
+        (lines_of({**finding(), "time": float("nan")}), "near 'NaN'"),
+        (lines_of(finding()).replace("}\n", ",}\n"), "near '}'"),
     ],
-    ids=["cut", "list", "indented", "newer", "kind", "index"],
+    ids=["cut", "list", "indented", "newer", "kind", "index", "point", "null", "nan", "comma"],
 )
 def test_damaged_record_is_named_and_skipped(symbolize, line, cause):
     good = lines_of(record("notice", "fine"))
