@@ -11,7 +11,8 @@ enum {
 
 /* An address whose base is not declared keeps that name as its text. */
 static bool is_address(const PtxOperand *operand) {
-    return operand->kind == OPERAND_ADDRESS && !operand->text;
+    return operand->kind == OPERAND_ADDRESS && !operand->text && operand->value >= -PTX_FARTHEST &&
+           operand->value <= PTX_FARTHEST;
 }
 
 static const PtxOperand *operand_at(const PtxStatement *statement, size_t index) {

@@ -60,7 +60,7 @@ static void parse_dimensions(PtxParser *parser, PtxDeclaration *declaration, uin
         uint64_t length;
         ptx_advance(&inside);
         if (!ptx_take_sum(&inside, &length) || !ptx_at_sign(&inside, ']') ||
-            __builtin_mul_overflow(*size, length, size))
+            __builtin_mul_overflow(*size, length, size) || *size > PTX_FARTHEST)
             *size = 0;
         ptx_skip_group(parser);
     }

@@ -4,6 +4,10 @@
 
 #include "instrument/ptx/ptx.h"
 
+/* No memory is this large. Sizes and offsets beyond it count as unknown, so that the passes can add
+ * a few of them with no overflow. */
+#define PTX_FARTHEST (INT64_C(1) << 60)
+
 /* In bytes; 0 for a predicate, and for a word that is no type. */
 uint32_t ptx_type_size(const char *word);
 
