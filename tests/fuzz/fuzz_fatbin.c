@@ -1,7 +1,8 @@
 /* Fatbins, as the library, the doctor and the rewriter read them. */
 #include "doctor/device_image.h"
 #include "instrument/image.h"
-#include "shim/state/layouts.h"
+#include "shim/checks/image.h"
+#include "shim/state/images.h"
 #include "tests/fuzz/tools/mutate.h"
 
 static void read_images(Bytes whole) {
@@ -24,6 +25,14 @@ static void find_ptx(Bytes image, size_t object_count, unsigned architecture) {
     image_ptx_release(&found);
 }
 
+/* The driver's calls give an image's address, and no size. */
+static void read_in_memory(Bytes whole) {
+    let_peek_at(whole);
+    Image image = image_at((uintptr_t)whole.data);
+    REQUIRE(is_within(whole, image.start, image.size));
+    REQUIRE(is_printable(image_architectures((uintptr_t)whole.data).text));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Parameter parameters[PARAMETER_LIMIT];
     int count = layout_in_image((Image){data, size}, "scale", parameters);
@@ -31,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < count; i++)
         REQUIRE(parameters[i].size);
     Bytes image = {data, size};
+    read_in_memory(image);
     read_images(image);
     find_ptx(image, 0, 90);
     find_ptx(image, 0, 120);

@@ -1,6 +1,7 @@
 """Runs fuzzers one after another, each for some time. `make fuzz` builds them first."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -15,10 +16,12 @@ FIGURES = re.compile(r"^#(\d+)\s+DONE\s+cov: (\d+)", re.MULTILINE)
 def run_fuzzer(folder, name, work, *flags):
     """Keeps new inputs in work/corpus, and one that fails in `work`."""
     (work / "corpus").mkdir(parents=True, exist_ok=True)
-    seeds = [path for path in (folder / "seeds" / name, HERE / "inputs" / name) if path.exists()]
+    # Given as folders, they would be read in the file system's order.
+    seeds = [*sorted(folder.glob(f"seeds/{name}/*")), *sorted(HERE.glob(f"inputs/{name}/*"))]
+    flags += (f"-seed_inputs={','.join(map(os.path.relpath, seeds))}",) if seeds else ()
     command = [folder / f"fuzz_{name}", f"-artifact_prefix={work}/", f"-timeout={SECONDS_AN_INPUT}"]
     return subprocess.run(
-        [*command, *flags, work / "corpus", *seeds],
+        [*command, *flags, work / "corpus"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -14,7 +14,7 @@ from run_fuzzers import FIGURES, HERE, NAMES, run_fuzzer, without_progress
 PLAN = {
     "device_lines": (20_000, 120),
     "dump": (1500, 520),
-    "dwarf": (200, 400),
+    "dwarf": (200, 550),
     "elf": (3000, 260),
     "fatbin": (2000, 950),
     "json_log": (200, 1100),
@@ -26,7 +26,7 @@ PLAN = {
     "ptx": (1500, 650),
     "python_lines": (20_000, 28),
     "recover": (800, 880),
-    "rewrite": (250, 2300),
+    "rewrite": (500, 2300),
     "suppressions": (600, 220),
     "symtab": (5000, 45),
     "text_log": (600, 700),

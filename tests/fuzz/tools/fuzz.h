@@ -36,6 +36,9 @@ char *output_end(Output *output);
  * standard error must be printable, and a failure must have written something there. */
 char *run_command(int (*command)(char **arguments), const char *flag, int *status);
 
+/* Makes it the only memory that the library's peek finds mapped. */
+void let_peek_at(Bytes memory);
+
 bool is_within(Bytes whole, const void *start, size_t size);
 
 /* Whether a terminal would act on nothing in it but tabs and newlines. */

@@ -5,10 +5,10 @@
 #include "instrument/cache.h"
 #include "instrument/device/runtime.h"
 #include "instrument/ptx/parse.h"
-#include "report/record.h"
 #include "report/source.h"
 #include "report/text.h"
 #include "shim/base/heap.h"
+#include "shim/base/peek.h"
 #include "symbolize/elf_file.h"
 
 #include <limits.h>
@@ -20,10 +20,13 @@
 STAND_IN(heap_allocate);
 STAND_IN(heap_grow);
 STAND_IN(heap_release);
+STAND_IN(peek);
+STAND_IN(peek_string);
+STAND_IN(host_can_read);
 STAND_IN(mmap);
 STAND_IN(munmap);
 STAND_IN(elf_file_open);
-STAND_IN(source_quote_first);
+STAND_IN(source_line);
 STAND_IN(ptx_allocate);
 STAND_IN(ptx_parse);
 STAND_IN(ptx_release);
@@ -61,6 +64,29 @@ void __wrap_heap_release(void *block, size_t size) {
     free(block);
 }
 
+static Bytes readable;
+
+void let_peek_at(Bytes memory) {
+    readable = memory;
+}
+
+bool __wrap_host_can_read(uint64_t address) {
+    return is_within(readable, (const void *)address, 1);
+}
+
+bool __wrap_peek(void *copy, uint64_t address, size_t size) {
+    memset(copy, 0, size);
+    return is_within(readable, (const void *)address, size) && __real_peek(copy, address, size);
+}
+
+bool __wrap_peek_string(char *copy, size_t capacity, uint64_t address) {
+    if (!host_can_read(address))
+        return false;
+    size_t left = (uintptr_t)readable.data + readable.size - address;
+    snprintf(copy, capacity, "%.*s", (int)left, (const char *)address);
+    return true;
+}
+
 void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
     if (file < 0 || !size)
         return __real_mmap(at, size, protection, flags, file, offset);
@@ -76,19 +102,23 @@ int __wrap_munmap(void *at, size_t size) {
     return 0;
 }
 
-/* The module /app of a log is the program that seeds.py builds. */
+/* /app and /split are programs that seeds.py builds. The input is the other half of the second. */
 ElfFile *__wrap_elf_file_open(const char *path) {
-    if (!text_equals(path, "/app"))
-        return text_equals(path, INPUT_PATH) ? __real_elf_file_open(path) : NULL;
+    const char *name = path ? text_file_name(path) : NULL;
+    if (text_equals(path, INPUT_PATH) || text_equals(name, "built.dwo") ||
+        text_equals(name, "split.dwp"))
+        return __real_elf_file_open(INPUT_PATH);
+    if (!text_equals(path, "/app") && !text_equals(path, "/split"))
+        return NULL;
     char self[PATH_MAX] = "", program[PATH_MAX + 16];
     REQUIRE(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
-    snprintf(program, sizeof program, "%.*sseeds/app", (int)(text_file_name(self) - self), self);
+    snprintf(program, sizeof program, "%.*sseeds%s", (int)(text_file_name(self) - self), self,
+             path);
     return __real_elf_file_open(program);
 }
 
-void __wrap_source_quote_first(json_t *stack) {
-    if (text_equals(record_text(stack_first_with_line(stack), "file"), INPUT_PATH))
-        __real_source_quote_first(stack);
+char *__wrap_source_line(const char *path, long long number) {
+    return text_equals(path, INPUT_PATH) ? __real_source_line(path, number) : NULL;
 }
 
 /* Within the arena, ASan would not see an overrun. */
