@@ -8,8 +8,8 @@ SANITIZE_thread := -fsanitize=thread -Wno-tsan
 RUNTIME_address := asan
 RUNTIME_thread := tsan
 
-SANITIZED_TESTS_thread := tests/e2e/planted_bugs.py $(patsubst %,tests/e2e/test_e2e_%.py,crowd)
-SANITIZED_TESTS_address := $(SANITIZED_TESTS_thread)
+SANITIZED_TESTS_thread := tests/e2e/planted_bugs.py $(patsubst %,tests/e2e/test_e2e_%.py,crowd two_gpus)
+SANITIZED_TESTS_address := $(SANITIZED_TESTS_thread) tests/e2e/test_e2e_callers.py
 
 .PHONY: sanitize sanitized
 sanitize:

@@ -52,9 +52,8 @@ def take_sanitizer_reports(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("sanitizer")
     common = f"log_path={folder}/report:handle_segv=0"
     monkeypatch.setenv("TSAN_OPTIONS", common)
-    monkeypatch.setenv(
-        "ASAN_OPTIONS", f"{common}:handle_sigill=1:detect_leaks=0:verify_asan_link_order=0"
-    )
+    own = f"handle_sigill=1:detect_leaks=0:suppressions={ROOT}/tests/sanitize/address.supp"
+    monkeypatch.setenv("ASAN_OPTIONS", f"{common}:{own}:verify_asan_link_order=0")
 
     def take():
         reports = "".join(path.read_text(errors="replace") for path in folder.iterdir())
