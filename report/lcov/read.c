@@ -46,13 +46,14 @@ static bool read_count(Reader *reader, const char *text) {
     return true;
 }
 
-/* FN:START[,END],NAME */
+/* FN:START[,END],NAME. The name is never empty, or what we write of it could not be read. */
 static bool read_function(Reader *reader, const char *text) {
     long long line;
     if (!take_line_number(&text, &line) || !*text)
         return false;
     size_t digits = strspn(text, DECIMAL_DIGITS);
-    tracefile_add_function(reader->source, text + (text[digits] == ',' ? digits + 1 : 0), line, 0);
+    bool has_end = text[digits] == ',' && text[digits + 1];
+    tracefile_add_function(reader->source, text + (has_end ? digits + 1 : 0), line, 0);
     return true;
 }
 

@@ -30,7 +30,8 @@ static bool has_ambiguous_name(json_t *sources) {
     json_t *source, *function;
     json_object_foreach(sources, path, source) {
         json_object_foreach(json_object_get(source, "functions"), name, function) {
-            if (name[strspn(name, "0123456789")] == ',')
+            const char *rest = name + strspn(name, "0123456789");
+            if (rest[0] == ',' && rest[1])
                 return true;
         }
     }
