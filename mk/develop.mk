@@ -19,7 +19,7 @@ demo:
 test-gpu: export TEST_ON_GPU := 1
 test test-gpu:
 ifeq ($(PACKAGE),)
-	@$(SETUP) build nvcc test mpi runtimes portable
+	@$(SETUP) build nvcc test mpi runtimes portable $(if $(filter test,$@),fuzzer)
 	@$(MAKE) -s $(IN_PARALLEL) all unit-tests sim wheel
 else
 	@[ $@ = test-gpu ] || { echo "PACKAGE goes with make test-gpu" >&2; false; }
