@@ -11,5 +11,7 @@ set_up_fuzzer() {
         clang_can_fuzz || try_system_packages clang libfuzzer llvm
         clang_can_fuzz && return
     fi
-    provide fuzzer conda_create clang=18 compiler-rt=18 llvm-tools=18 libstdcxx-devel_linux-64=13
+    # Clang looks for libstdc++ only beside the newest libgcc.
+    provide fuzzer conda_create clang=18 compiler-rt=18 llvm-tools=18 \
+        libgcc-devel_linux-64=13.4.0 libstdcxx-devel_linux-64=13.4.0
 }
