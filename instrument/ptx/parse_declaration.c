@@ -118,6 +118,8 @@ PtxDeclaration *ptx_parse_declaration(PtxParser *parser, PtxSymbolKind kind, Ptx
     parse_dimensions(parser, declaration, &pattern.size);
     if (declaration->is_range) {
         pattern.name = ptx_intern(module, name);
+        if (ptx_table_get(&parser->scope->ranges, name))
+            ptx_fail(parser, ptx_format(module, "%.80s<> is declared twice", pattern.name));
         declaration->symbol = ptx_allocate(module, 1, sizeof pattern);
         *declaration->symbol = pattern;
         ptx_scope_bind_range(module, parser->scope, declaration);

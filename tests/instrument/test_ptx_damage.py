@@ -19,6 +19,7 @@ from instrument_tools import HEADER, PROGRAMS, kernel
         (kernel("ld.b32 %r1, [%rd1);"), "line 7: expected ']', not ')'"),
         (kernel("@%p9 ret;"), "line 7: expected a declared predicate, not '%p9'"),
         (kernel("a: a: ret;"), "line 7: a is declared twice"),
+        (kernel(".reg .pred %q<9>; .reg .pred %q<2>;"), "line 7: %q<> is declared twice"),
         (kernel("{" * 10**6), "line 7: scopes nest more than 100 deep"),
         (kernel("mov.b32 %r1, " + "(" * 10**6), "line 7: brackets nest more than 100 deep"),
     ],
