@@ -87,11 +87,16 @@ static bool begin_copy(PtxStatement *statement, Access *read, Access *write) {
     return is_address(read->address) && is_address(write->address);
 }
 
+/* ptxas takes no other, and the race pass writes code for each word of a copy. */
+static bool is_small_copy_size(uint32_t size) {
+    return size == 4 || size == 8 || size == 16;
+}
+
 /* [to], [from], size {, source size or ignore} {, cache policy}. What is not read is filled with
  * zeros, so all of the destination is always written. */
 static size_t small_copy(PtxStatement *statement, Access accesses[ACCESS_LIMIT]) {
     Access *read = &accesses[0], *write = &accesses[1];
-    if (!begin_copy(statement, read, write) || !write->size)
+    if (!begin_copy(statement, read, write) || !is_small_copy_size(write->size))
         return 0;
     read->alignment = write->alignment = write->size;
     const PtxOperand *extra = operand_at(statement, 3);
