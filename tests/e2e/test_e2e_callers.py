@@ -22,10 +22,11 @@ PLACES = [
     "key_destructor",
     "signal_handler_on_its_own_stack",
     "small_stack_thread",
+    "small_stack_thread_once_cuda_runs",
 ]
 ENDINGS = ["fault_on_a_small_stack", "crash_on_a_small_stack", "exit_on_a_small_stack"]
 # The real runtime may need the loader, its constructors, or more stack than these leave it.
-UP_TO_CUDA = {PLACES[0], PLACES[1], PLACES[3], *PLACES[-2:], *ENDINGS} if ON_GPU else set()
+UP_TO_CUDA = {PLACES[0], PLACES[1], PLACES[3], *PLACES[-3:], *ENDINGS} if ON_GPU else set()
 
 
 def build_callers(build, cudart):
@@ -74,7 +75,7 @@ def test_callback_is_refused_as_natively(run, program, place, mode):
 
 
 @pytest.mark.parametrize("mode", ["fast", "guard", "deep"])
-@pytest.mark.parametrize("place", ["small_stack_thread", *ENDINGS])
+@pytest.mark.parametrize("place", [*PLACES[-2:], *ENDINGS])
 def test_small_stack_holds_a_report(run, program, place, mode):
     native = native_outcome(run, program, place)
     checked = run.json(program, place, mode=mode, profile=1, leaks=int(place == ENDINGS[-1]))

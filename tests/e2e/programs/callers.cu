@@ -189,20 +189,25 @@ CASE(small_stack_thread) {
     on_a_small_stack(launch_and_use_cuda);
 }
 
+CASE(small_stack_thread_once_cuda_runs) {
+    warm_up();
+    on_a_small_stack(launch_and_use_cuda);
+}
+
 static char *device;
 
 CASE(fault_on_a_small_stack) { // @finds gpu-fault
     warm_up();
     OK(cudaMalloc(&device, SIZE));
     on_a_small_stack([] {
-        sim_load<<<1, 1>>>(device, FAR); // @bug
+        sim_load<<<1, 1>>>(device, buggy ? FAR : 0); // @bug
         TRY(cudaDeviceSynchronize());
     });
 }
 
 CASE(crash_on_a_small_stack) { // @finds host-access
     OK(cudaMalloc(&device, SIZE));
-    on_a_small_stack([] { *(volatile char *)device = 1; }); // @bug
+    on_a_small_stack([] { *(volatile char *)(buggy ? device : host) = 1; }); // @bug
 }
 
 CASE(exit_on_a_small_stack) { // @finds leak
