@@ -5,6 +5,7 @@ import signal
 from contextlib import suppress
 
 import pytest
+from e2e_build import needs_simulator
 from e2e_run import site_of
 from e2e_surroundings import BUGS, FIRST, OUTPUT, SECOND, is_raw
 
@@ -51,6 +52,8 @@ def test_helper_killed_between_reports_costs_nothing(run_with_helper, surroundin
     assert (checked.blames, notices(checked)) == ([FIRST, SECOND], [])
 
 
+# It starts CUDA some hundred times.
+@needs_simulator
 def test_helper_that_runs_out_of_memory_gives_no_wrong_line(
     run_with_helper, build, surroundings, command, tmp_path
 ):

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from e2e_build import needs_simulator
+from e2e_build import ON_GPU, needs_simulator
 from e2e_expect import program_expectation
 from e2e_surroundings import BUGS, FIRST, HEADLINE, OUTPUT, SECOND, is_raw
 
@@ -93,8 +93,11 @@ def test_no_folder_is_writable(run, build):
     assert (checked.status, checked.stdout) == run.native(program, "alone").outcome[:2]
     assert checked.stderr.count(f"{HEADLINE}gpu-fault") == 1
     assert program_expectation("faults.cu").sites("stray")[0] in checked.stderr
-    for failure in ["write the log", "keep the GPU core dump", "write suppressions"]:
+    for failure in ["write the log", "write suppressions"]:
         assert f"cannot {failure}" in checked.stderr
+    # A real driver may then write no dump at all.
+    unwritten = ON_GPU and "no GPU core dump to keep" in checked.stderr
+    assert unwritten or "cannot keep the GPU core dump" in checked.stderr
 
 
 # A real driver has descriptors of its own to lose.
