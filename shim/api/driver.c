@@ -39,7 +39,7 @@ static Entry *_Atomic entries[FUNCTION_COUNT];
 static Dynamic exports;
 static const Module *_Atomic module;
 static atomic_bool listening;
-static _Thread_local bool inside;
+static _Thread_local const void *open_frame; /* of the call that this thread is making */
 
 void driver_attach(const Dynamic *library) {
     for (int i = 0; i < FUNCTION_COUNT; i++)
@@ -55,15 +55,19 @@ static bool driver_is_loaded(void) {
 }
 
 bool driver_call_is_ours(void) {
-    return inside;
+    return open_frame;
+}
+
+bool driver_call_is_below(const void *stack_address) {
+    return open_frame && open_frame < stack_address;
 }
 
 static uint32_t enter(Entry *entry, const uint64_t *words) {
     if (!entry || !driver_is_loaded())
         return STATUS_NOT_SUPPORTED;
-    inside = true;
+    open_frame = __builtin_frame_address(0);
     uint32_t status = entry(words[0], words[1], words[2], words[3], words[4], words[5]);
-    inside = false;
+    open_frame = NULL;
     return status;
 }
 
@@ -116,9 +120,9 @@ HOT uint64_t driver_current_context(void) {
     uint64_t context = 0;
     if (!entry || !driver_is_loaded())
         return 0;
-    inside = true;
+    open_frame = (const void *)UINTPTR_MAX; /* it never waits, and is spared a frame pointer */
     entry(&context);
-    inside = false;
+    open_frame = NULL;
     return context;
 }
 

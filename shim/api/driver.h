@@ -11,6 +11,9 @@ void driver_attach(const Dynamic *library);
 /* Whether this thread is inside one of these calls. */
 bool driver_call_is_ours(void);
 
+/* Whether that call was made further down the stack, as it seems after a longjmp out of it. */
+bool driver_call_is_below(const void *stack_address);
+
 /* By its exported name; NULL when there is none. */
 void *driver_function(const char *name);
 

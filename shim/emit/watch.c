@@ -114,7 +114,8 @@ static void settle_for_signal(void) {
 
 /* The same may be so when a handler of the program's calls exit. */
 static bool is_in_the_watchers_way(void) {
-    return unwind_meets_signal(0) && !dump_is_expected() && !dump_has_begun() && !faults_happened();
+    return unwind_arrival(NULL, 0) == ARRIVAL_BY_SIGNAL && !dump_is_expected() &&
+           !dump_has_begun() && !faults_happened();
 }
 
 void watch_settle(Ending ending) {

@@ -238,12 +238,22 @@ static ONE_FRAME uint64_t run_question(const Binding *binding, const uint64_t *r
     return status;
 }
 
-/* The runtime calls itself, or a signal handler has interrupted `outer`. It does the first at each
- * launch, which leaves the tables to the driver's layer and so is spared the question. */
-static inline uint64_t run_within(const Binding *binding, const uint64_t *registers,
-                                  const uint64_t *return_slot, const Call *outer) {
-    if (UNLIKELY(!binding->leaves_tables_alone) && reentry_is_by_signal(outer))
+static OUT_OF_LINE uint64_t run_as_it_arrived(const Binding *binding, uint64_t *registers,
+                                              const uint64_t *return_slot, const Call *outer) {
+    Arrival arrival = reentry_arrival(outer);
+    if (arrival == ARRIVAL_AFTER_JUMP)
+        return run_in_full(binding, registers, return_slot, NULL);
+    if (arrival == ARRIVAL_BY_SIGNAL)
         return reentry_forward(binding, registers, return_slot, outer);
+    return forward_bare(binding, registers, return_slot);
+}
+
+/* The runtime calls itself, or a signal handler has interrupted or left `outer`. It does the first
+ * at each launch, which leaves the tables to the driver's layer and so is spared the question. */
+static inline uint64_t run_within(const Binding *binding, uint64_t *registers,
+                                  const uint64_t *return_slot, const Call *outer) {
+    if (UNLIKELY(!binding->leaves_tables_alone))
+        return run_as_it_arrived(binding, registers, return_slot, outer);
     return forward_bare(binding, registers, return_slot);
 }
 

@@ -1,19 +1,20 @@
 #include "shim/intercept/reentry.h"
 
 #include "shim/api/cuda_abi.h"
+#include "shim/api/driver.h"
 #include "shim/base/hot.h"
 #include "shim/base/lock.h"
 #include "shim/base/settings.h"
 #include "shim/emit/emit.h"
 #include "shim/intercept/forwarding.h"
 #include "shim/state/alerts.h"
-#include "shim/state/unwind.h"
 
 #include <errno.h>
 
-COLD bool reentry_is_by_signal(const Call *outer) {
+COLD Arrival reentry_arrival(const Call *outer) {
     int saved_errno = errno;
-    bool found = unwind_meets_signal(outer ? outer->root->return_address : 0);
+    Arrival found = outer ? unwind_arrival(outer->return_slot, outer->root->return_address)
+                          : unwind_arrival(NULL, 0);
     errno = saved_errno;
     return found;
 }
@@ -24,12 +25,20 @@ static bool changes_what_exists(OperationKind kind) {
            (kind >= OP_CREATE_STREAM && kind <= OP_UNLOAD_CODE);
 }
 
+/* A jump out of one of the library's own driver calls leaves its work half done. A handler's own
+ * stack may lie above that call too. */
+static bool spoils_tables(OperationKind kind, const uint64_t *return_slot, const Call *outer) {
+    if (driver_call_is_below(return_slot) && reentry_arrival(NULL) != ARRIVAL_BY_SIGNAL)
+        return true;
+    return changes_what_exists(kind) && reentry_arrival(outer) == ARRIVAL_BY_SIGNAL;
+}
+
 static void say_so(void) {
     static atomic_bool said;
     int saved_errno = errno;
     if (!atomic_exchange(&said, true))
-        emit_notice("a signal handler made or ended something of CUDA's in the middle of another "
-                    "call; nothing is checked from here on");
+        emit_notice("a signal handler jumped out of a CUDA call, or made or ended something in "
+                    "the middle of one; nothing is checked from here on");
     errno = saved_errno;
 }
 
@@ -37,7 +46,7 @@ COLD uint64_t reentry_forward(const Binding *binding, const uint64_t *registers,
                               const uint64_t *return_slot, const Call *outer) {
     OperationKind kind = binding->operation->kind;
     if (!alert_is_raised(ALERT_LOST_TRACK)) {
-        if (changes_what_exists(kind) && reentry_is_by_signal(outer))
+        if (spoils_tables(kind, return_slot, outer))
             alert_raise(ALERT_LOST_TRACK);
     } else if (!outer && !lock_held_here()) {
         say_so();

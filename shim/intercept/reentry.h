@@ -5,13 +5,14 @@
 
 #include "shim/api/call.h"
 #include "shim/intercept/bindings.h"
+#include "shim/state/unwind.h"
 
-/* Whether the present call comes from a signal handler that has interrupted `outer`, or with NULL,
- * from any handler. Slow. */
-bool reentry_is_by_signal(const Call *outer);
+/* How the present call is reached from `outer`, or with NULL, from the thread's start. Slow. */
+Arrival reentry_arrival(const Call *outer);
 
-/* Makes the call as it is. Once a handler has made or ended something that way, the tables are
- * wrong: this raises ALERT_LOST_TRACK, after which every call must come here. */
+/* Makes the call as it is. Once a handler has made or ended something that way, or jumped out of
+ * the library's own driver call, the tables are wrong: this raises ALERT_LOST_TRACK, after which
+ * every call must come here. */
 uint64_t reentry_forward(const Binding *binding, const uint64_t *registers,
                          const uint64_t *return_slot, const Call *outer);
 

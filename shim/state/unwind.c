@@ -101,23 +101,34 @@ size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capaci
 
 typedef struct {
     __typeof__(_Unwind_GetIPInfo) *describe;
+    __typeof__(_Unwind_GetCFA) *frame_address;
+    const uint64_t *awaited_slot; /* NULL once it has been met */
     uint64_t last;
-    int was_interrupted;
-} SignalSearch;
+    Arrival arrival;
+} ArrivalSearch;
 
-static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *context, void *state) {
-    SignalSearch *search = state;
-    bool is_last = search->describe(context, &search->was_interrupted) == search->last;
-    return is_last || search->was_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+static _Unwind_Reason_Code look_for_arrival(struct _Unwind_Context *context, void *state) {
+    ArrivalSearch *search = state;
+    int was_interrupted = 0;
+    bool is_last = search->describe(context, &was_interrupted) == search->last;
+    const uint64_t *slot = (const uint64_t *)search->frame_address(context) - 1;
+    if (slot == search->awaited_slot)
+        search->awaited_slot = NULL;
+    if (was_interrupted)
+        search->arrival = ARRIVAL_BY_SIGNAL;
+    else if (search->awaited_slot && slot > search->awaited_slot)
+        search->arrival = ARRIVAL_AFTER_JUMP;
+    return is_last || search->arrival != ARRIVAL_BY_CALL ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 /* It does not wait for a fork, which may be waiting for a lock of the interrupted code's. */
-bool unwind_meets_signal(uint64_t return_address) {
+Arrival unwind_arrival(const uint64_t *slot, uint64_t return_address) {
     __typeof__(_Unwind_Backtrace) *trace = trace_frames;
-    SignalSearch search = {frame_instruction_and_kind, return_address};
+    ArrivalSearch search = {frame_instruction_and_kind, frame_address, slot, return_address,
+                            ARRIVAL_BY_CALL};
     if (trace && !loader_is_stuck())
-        trace(look_for_signal, &search);
-    return search.was_interrupted;
+        trace(look_for_arrival, &search);
+    return search.arrival;
 }
 
 size_t unwind(uint64_t *addresses, size_t capacity) {

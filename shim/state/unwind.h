@@ -20,8 +20,15 @@ size_t unwind(uint64_t *addresses, size_t capacity);
  * of them, and looks no further than `capacity`. */
 size_t unwind_slots(const uint64_t *first, const uint64_t **slots, size_t capacity);
 
-/* Whether a signal's frame comes before the one that returns to `return_address`, or with 0, before
- * the stack's end. Locks may be held. */
-bool unwind_meets_signal(uint64_t return_address);
+typedef enum {
+    ARRIVAL_BY_CALL,
+    ARRIVAL_BY_SIGNAL,
+    ARRIVAL_AFTER_JUMP /* no frame returns through the slot, so a longjmp has left that one */
+} Arrival;
+
+/* How the thread came here from the frame that returns to `return_address`, or with 0, from the
+ * stack's end. `slot`, which may be NULL, is where a frame on the way keeps its return address.
+ * Locks may be held. */
+Arrival unwind_arrival(const uint64_t *slot, uint64_t return_address);
 
 #endif

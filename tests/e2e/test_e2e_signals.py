@@ -47,3 +47,14 @@ def test_handler_can_exit(run, program, case, moments):
         checked = run.json(program, case, moment)
         assert checked.outcome == (3, "interrupted\n", "")
         assert checked.blames in (REPORTS[:1], REPORTS)
+
+
+def test_later_calls_are_not_blamed_on_a_wait_that_a_handler_left(run, program):
+    checked = run.json(program, "handler_jumps_out_of_a_wait", leaks=1)
+    assert (checked.outcome, checked.blames) == (DONE, REPORTS[1:])
+
+
+def test_handler_that_leaves_a_free_draws_a_notice_and_no_false_report(run, program):
+    checked = run.json(program, "handler_jumps_out_of_a_free", leaks=1)
+    assert (checked.outcome, checked.blames) == (DONE, [])
+    assert ["signal handler" in each["message"] for each in checked.of_type("notice")] == [True]

@@ -1,11 +1,14 @@
 // Signal handlers that call CUDA while the checker is at work on their thread. The processor's trap
 // flag raises a signal after each instruction, which reaches moments that a timer would not.
 // Needs the shared runtime, to tell its code from the program's.
+#include <cerrno>
+#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -138,4 +141,52 @@ CASE(handler_exits) {
         puts("interrupted");
         exit(3);
     });
+}
+
+static sigjmp_buf way_out;
+static char *gate;
+
+// The timer repeats until it finds `wait` asleep. The kernel ends only then.
+static void give_up_on(void (*wait)(void)) {
+    static itimerval often = {{0, 100000}, {0, 100000}}, never;
+    struct sigaction timing_out = {};
+    timing_out.sa_flags = SA_SIGINFO;
+    timing_out.sa_sigaction = [](int, siginfo_t *, void *context) {
+        if (((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] != -EINTR)
+            return;
+        OK(setitimer(ITIMER_REAL, &never, NULL));
+        *gate = 1;
+        siglongjmp(way_out, 1);
+    };
+    OK(sigaction(SIGALRM, &timing_out, NULL));
+    OK(cudaMalloc(&own, SIZE));
+    OK(cudaMallocHost(&gate, 1));
+    *gate = 0;
+    work();
+    if (sigsetjmp(way_out, 1))
+        return;
+    sim_spin<<<1, 1>>>(gate, 0);
+    OK(setitimer(ITIMER_REAL, &often, NULL));
+    wait();
+}
+
+// The locals cover the frames of the call that was left, and do not overwrite them.
+__attribute__((noinline)) static void work_and_err_further_down(void) {
+    char unwritten[4 * PAGE];
+    asm volatile("" ::"r"(unwritten) : "memory");
+    work_and_err();
+}
+
+CASE(handler_jumps_out_of_a_wait) {
+    give_up_on([] { cudaDeviceSynchronize(); });
+    work_and_err_further_down();
+    OK(cudaFree(own));
+    OK(cudaFreeHost(gate));
+}
+
+// Here the wait is the quarantine's.
+CASE(handler_jumps_out_of_a_free) {
+    give_up_on([] { cudaFree(own); });
+    work();
+    OK(cudaFreeHost(gate));
 }
