@@ -81,7 +81,9 @@ def test_small_stack_holds_a_report(run, program, place, mode):
     checked = run.json(program, place, mode=mode, profile=1, leaks=int(place == ENDINGS[-1]))
     expected = case_named(SOURCE, place).sites("bug") or SITES("overruns")
     assert [blamed(report) for report in checked.reports] == expected
-    assert checked.outcome == native
+    # Deep mode skips the wild load, where the kernel really runs.
+    is_spared = ON_GPU and (place, mode) == ("fault_on_a_small_stack", "deep")
+    assert checked.outcome == (run.native(program, place, "fixed").outcome if is_spared else native)
 
 
 @pytest.mark.parametrize("place", ENDINGS)
