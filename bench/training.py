@@ -21,7 +21,7 @@ def measure(bench: Bench) -> None:
         BLOCKING,
         *bench.sanitizers("memcheck"),
     ]
-    # The step varies far more between processes than the calls do.
-    variants = [(bench.checked(), 2 * bench.rounds), *((each, 1) for each in others)]
-    results = play(bench, [sys.executable, WORKLOADS / "train_turns.py"], variants, TURNS)
-    print_results(bench, "train.py", results, {("train_step", "fast"): Limit(1.05)})
+    # The step varies far more between processes than the calls do, and each takes gigabytes.
+    for variants in [(bench.checked(), 2 * bench.rounds)], [(each, 1) for each in others]:
+        results = play(bench, [sys.executable, WORKLOADS / "train_turns.py"], variants, TURNS)
+        print_results(bench, "train.py", results, {("train_step", "fast"): Limit(1.05)})
