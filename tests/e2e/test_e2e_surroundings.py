@@ -95,7 +95,7 @@ def test_no_folder_is_writable(run, build):
     assert program_expectation("faults.cu").sites("stray")[0] in checked.stderr
     for failure in ["write the log", "write suppressions"]:
         assert f"cannot {failure}" in checked.stderr
-    # A real driver may then write no dump at all.
+    # On a GPU that other tests share, the dump itself can fail.
     unwritten = ON_GPU and "no GPU core dump to keep" in checked.stderr
     assert unwritten or "cannot keep the GPU core dump" in checked.stderr
 
