@@ -40,7 +40,8 @@ def code_and_data(cubin):
 
 
 def instructions(ptx):
-    files = dict(re.findall(r'\.file\s+(\d+) "(.*)"', ptx))
+    # pip's nvcc doubles a slash in its headers' paths.
+    files = {n: path.replace("//", "/") for n, path in re.findall(r'\.file\s+(\d+) "(.*)"', ptx)}
     chains, chain, found = {}, (), []
     for line in map(str.strip, re.sub(r"/\*.*?\*/", "\n", ptx, flags=re.S).splitlines()):
         if re.search(r"\.(entry|func)\s", line):
