@@ -1,7 +1,7 @@
 /* A mutex for sections of some nanoseconds, which may now and then be held for long.
  *
- * glibc's sleeps at once when it is taken, which costs sixteen launching threads a third of their
- * speed, and it needs a second atomic operation to be dropped. Zeros are a free one. */
+ * glibc's sleeps at once when it is taken, and needs a second atomic operation to be dropped. Zeros
+ * are a free one. */
 #ifndef CUDACHECK_SHIM_BASE_MUTEX_H
 #define CUDACHECK_SHIM_BASE_MUTEX_H
 
