@@ -1,5 +1,7 @@
 #include "shim/api/api.h"
 
+#include "shim/base/unsanitized.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -22,7 +24,6 @@
 /* Sorted by name, then by version. */
 static const ApiFunction FUNCTIONS[] = {
 #include "shim/api/functions.inc"
-#include "shim/base/unsanitized.h"
 };
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "shim/base/hot.h"
 #include "shim/base/mutex.h"
+#include "shim/base/x86_64_sizes.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -17,7 +18,7 @@ enum {
 extern void __tsan_init(void) __attribute__((weak, visibility("default")));
 
 static struct {
-    _Alignas(64) Mutex own;
+    _Alignas(CACHE_LINE) Mutex own;
     pthread_mutex_t for_sanitizer; /* in glibc, all zeros is PTHREAD_MUTEX_INITIALIZER */
 } locks[LOCK_COUNT];
 

@@ -4,6 +4,7 @@
 #include "shim/base/hot.h"
 #include "shim/base/map.h"
 #include "shim/base/peek.h"
+#include "shim/base/unsanitized.h"
 #include "shim/base/x86_64_sizes.h"
 #include "shim/state/per_thread.h"
 #include "shim/state/stack_store.h"
@@ -57,8 +58,7 @@ static const PerThread CACHE = {sizeof(Cache), clear};
 static _Thread_local void *own_cache;
 
 /* Inner frames first: each one that matches shows that the next slot is on this stack. */
-__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
-difference(const Entry *entry) {
+UNSANITIZED static inline uint64_t difference(const Entry *entry) {
     const Return *end = entry->returns + entry->depth;
 #pragma GCC unroll 4
     for (const Return *frame = entry->returns; frame < end; frame++)
