@@ -13,17 +13,13 @@ static const char *const BINDING_FUNCTIONS[] = {
     "pybind11::", "nanobind::", "c10::", "at::", "torch::", "xla::", "ffi_call", "__Pyx_", NULL};
 static const char AUTOGRAD_NODES[] = "torch::autograd::generated::";
 
-static bool is_python(const json_t *frame) {
-    return text_equals(record_text(frame, "language"), "python");
-}
-
 json_t *python_stack_take(json_t *stack) {
     json_t *python = NULL;
     for (size_t i = 0; i < json_array_size(stack);) {
         json_t *frame = json_array_get(stack, i);
-        if (is_python(frame) && !python)
+        if (frame_is_python(frame) && !python)
             python = json_array();
-        if (is_python(frame) && json_array_append(python, frame) == 0)
+        if (frame_is_python(frame) && json_array_append(python, frame) == 0)
             json_array_remove(stack, i);
         else
             i++;

@@ -20,10 +20,6 @@ static double seconds_of(const struct stat *status) {
     return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
 }
 
-static bool is_python(const json_t *frame) {
-    return text_equals(record_text(frame, "language"), "python");
-}
-
 /* A kernel shares its symbol with its host stub. */
 static Binary *binary_of_kernel(Binaries *binaries, const json_t *finding) {
     const char *symbol = record_text(json_object_get(finding, "kernel"), "symbol");
@@ -40,7 +36,7 @@ static Binary *binary_of_kernel(Binaries *binaries, const json_t *finding) {
 static double time_of_code(Binaries *binaries, const json_t *finding, const json_t *frame) {
     const json_t *module = frame_module(finding, frame);
     Binary *binary = binaries_find(binaries, module);
-    if (!module && !is_python(frame))
+    if (!module && !frame_is_python(frame))
         binary = binary_of_kernel(binaries, finding);
     if (binary)
         return seconds_of(&binary_file(binary)->status);
@@ -67,7 +63,7 @@ static void quote(Binaries *binaries, const json_t *finding, json_t *frame) {
 static json_t *first_with_line(json_t *stack, bool only_python) {
     for (size_t i = 0; i < json_array_size(stack); i++) {
         json_t *frame = json_array_get(stack, i);
-        if (frame_has_line(frame) && (!only_python || is_python(frame)))
+        if (frame_has_line(frame) && (!only_python || frame_is_python(frame)))
             return frame;
     }
     return NULL;

@@ -169,6 +169,10 @@ void frame_describe(json_t *frame, const SourceFrame *source, bool inlined) {
         json_object_set_new(frame, "inlined", json_true());
 }
 
+bool frame_is_python(const json_t *frame) {
+    return text_equals(record_text(frame, "language"), "python");
+}
+
 bool frame_has_line(const json_t *frame) {
     return record_text(frame, "file") && record_number(frame, "line") > 0;
 }

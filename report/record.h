@@ -66,6 +66,7 @@ bool frame_offset(const json_t *frame, uint64_t *offset);
 void frame_describe(json_t *frame, const SourceFrame *source, bool inlined);
 
 bool frame_has_line(const json_t *frame);
+bool frame_is_python(const json_t *frame);
 
 /* NULL when no frame has a line. */
 json_t *stack_first_with_line(const json_t *stack);
