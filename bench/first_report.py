@@ -32,7 +32,7 @@ def link(bench: Bench, template: bytes, count: int) -> Path:
         f"-Xcompiler=-fuse-ld={name}" for name in ("lld", "gold") if shutil.which(f"ld.{name}")
     ]
     flags = [*quick[:1], *map(str, objects)]
-    program = bench.build("large_main.cu", *flags).rename(bench.folder / f"large-{count}")
+    program = bench.build("large_main.cu", *flags)
     for each in objects:
         each.unlink()
     return program

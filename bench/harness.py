@@ -57,13 +57,12 @@ class Bench:
             variables["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
         return {**variables, **variant.variables}
 
-    def build(self, source: str | Path, *flags: str, cudart: str = "static") -> Path:
-        """Compiles a file of bench/workloads with nvcc, once."""
-        program = self.folder / f"{Path(source).stem}-{cudart}"
+    def build(self, source: str, *flags: str) -> Path:
+        """Compiles a file of bench/workloads with nvcc."""
+        program = self.folder / Path(source).stem
         target = ["-arch=sm_90", f"-L{self.simulator}"] if self.simulator else ["-arch=native"]
-        command = ["nvcc", "-O2", "-g", "-lineinfo", "-cudart", cudart, *target, *flags]
-        if not program.exists():
-            subprocess.run([*command, WORKLOADS / source, "-o", program], check=True)
+        command = ["nvcc", "-O2", "-g", "-lineinfo", "-cudart", "static", *target, *flags]
+        subprocess.run([*command, WORKLOADS / source, "-o", program], check=True)
         return program
 
     def run(self, command: Command, variant: Variant) -> "subprocess.CompletedProcess[str]":
