@@ -84,6 +84,9 @@ class Runner:
             pytest.skip("needs the simulator")
         return self.using(**{f"SIM_{name.upper()}": value for name, value in switches.items()})
 
+    def on_two_gpus(self, **switches):
+        return self.simulating(devices=2, **switches).using(CUDA_VISIBLE_DEVICES="0,1")
+
     def start(self, *command, **variables):
         settings = {**self.variables, **variables}
         return subprocess.Popen(

@@ -47,7 +47,7 @@ def test_launch(run, program, case, mode):
 @pytest.mark.parametrize("mode", ["fast", "guard"])
 @pytest.mark.parametrize("case", TWO_DEVICES, ids=str)
 def test_two_devices(run, program, case, mode):
-    both = run.simulating(devices=2).using(CUDA_VISIBLE_DEVICES="0,1")
+    both = run.on_two_gpus()
     check_with_twin(both, program, case, mode=mode)
 
 

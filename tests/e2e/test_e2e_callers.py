@@ -1,7 +1,5 @@
 """CUDA calls from constructors, destructors, handlers, callbacks and small stacks."""
 
-import shutil
-
 import pytest
 from e2e_build import CUDARTS, ON_GPU, linking_to
 from e2e_expect import case_named, program_expectation
@@ -87,9 +85,8 @@ def test_small_stack_holds_a_report(run, program, place, mode):
 
 
 @pytest.mark.parametrize("place", ENDINGS)
-def test_small_stack_holds_a_report_with_no_helper(run, program, place, tmp_path):
+def test_small_stack_holds_a_report_with_no_helper(run, run_with_helper, program, place):
     status, *_ = native_outcome(run, program, place)
-    run.library = shutil.copy(run.library, tmp_path / run.library.name)
-    checked = run.text(program, place, leaks=1)
+    checked = run_with_helper(None).text(program, place, leaks=1)
     assert f"error: {case_named(SOURCE, place).id}: " in checked.stderr
     assert checked.status == status

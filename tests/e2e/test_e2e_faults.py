@@ -311,12 +311,7 @@ def test_capture_elsewhere_hides_no_fault(program, run):
 
 
 def test_each_device_has_its_own_fault(program, run):
-    first, second = (
-        run.simulating(devices=2)
-        .using(CUDA_VISIBLE_DEVICES="0,1")
-        .json(program, "second_device_faults_too")
-        .reports
-    )
+    first, second = run.on_two_gpus().json(program, "second_device_faults_too").reports
     assert first["message"].startswith("assert(")
     assert second["message"].startswith("kernel sim_load accessed")
     assert first["gpu"]["uuid"] != second["gpu"]["uuid"]

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
-from e2e_build import CUDARTS, ON_GPU, PROGRAMS, ROOT
+from e2e_build import CUDARTS, ON_GPU, PROGRAMS
 from e2e_expect import cases_in
+from e2e_manual import SECTIONS
 from e2e_run import blamed
 
 RUNTIME_SOURCES = ["copies.c", "frees.c", "handles.c", "failures.c", "host_access.c", "ipc.c"]
@@ -70,7 +71,7 @@ def test_show_all_warns_of_quiet_failures(build, run, case):
 
 
 def test_every_documented_finding_is_tested():
-    documented = re.findall(r"^### `(.+)`", (ROOT / "docs/findings.md").read_text(), re.M)
+    documented = list(SECTIONS)
     others = cases_in("scenarios.c", "arguments.cu", "redzones.cu", "deep.cu")
     tested = {case.id for case in ALL_CASES + others if case.has("finds")}
     modules = [

@@ -147,7 +147,7 @@ def test_an_old_gpu_runs_code_as_it_was(run, loads, image):
 
 
 def test_a_library_must_suit_each_kind_of_gpu(run, loads, image):
-    mixed = run.simulating(devices=2, last_gpu=80).using(CUDA_VISIBLE_DEVICES="0,1")
+    mixed = run.on_two_gpus(last_gpu=80)
     check_as_native(mixed, loads, "library_file", image("fatbin"))
     check_as_native(mixed, loads, "module_data", image("sm_90"))
     check_runs_as_it_was(mixed, loads, "library_file", image("sm_90"), because="each kind")

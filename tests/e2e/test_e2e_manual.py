@@ -58,7 +58,7 @@ def run_form(build, run, command, tmp_path, finding_id):
             pytest.skip("needs a GPU")
         runner = run
         if "cudaSetDevice(1)" in form.code:
-            runner = run.simulating(devices=2).using(CUDA_VISIBLE_DEVICES="0,1")
+            runner = run.on_two_gpus()
         log = tmp_path / "log.json"
         tool = [command, "--format=json", f"--log={log}"]
         meanings = {"cudacheck": tool, "./app": [program_of(build, form), form.name]}

@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from e2e_build import ROOT
 from e2e_expect import program_expectation
+from e2e_manual import SECTIONS
 from e2e_run import TIMEOUT
 
 (CHOOSES,) = program_expectation("ci.cu").sites("chooses")
@@ -171,7 +171,7 @@ def test_bad_line_in_a_clean_run_under_the_command(run, command, program, tmp_pa
 
 
 def test_every_id_in_the_manual_is_a_kind(with_rules):
-    listed = re.findall(r"^### `(.*)`$", (ROOT / "docs/findings.md").read_text(), re.M)
+    listed = list(SECTIONS)
     checked = with_rules("".join(f"{each}:x\n" for each in [*listed, "other"]), "true")
     assert len(listed) > 20 and ['"other"' in line for line in notices(checked)] == [True]
 

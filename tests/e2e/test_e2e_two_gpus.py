@@ -14,7 +14,7 @@ RUNS = [
 
 @pytest.fixture
 def run(run):
-    return run.simulating(devices=2).using(CUDA_VISIBLE_DEVICES="0,1")
+    return run.on_two_gpus()
 
 
 @pytest.fixture

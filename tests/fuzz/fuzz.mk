@@ -33,7 +33,7 @@ FUZZ_WRAPPED := mmap munmap heap_allocate heap_grow heap_release elf_file_open \
 
 fuzzers: $(FUZZ_PROGRAMS) $(BUILD)/seeds/app
 
-$(BUILD)/seeds/app: tests/fuzz/seeds.py
+$(BUILD)/seeds/app: tests/fuzz/seeds.py tests/cli/dump_tools.py
 	$(FUZZ_PYTHON) $< $(@D)
 
 $(BUILD)/fuzzed.a: $(filter-out %/cli/main.c.o,$(COMMAND_OBJECTS)) $(BUILD)/obj/objects \

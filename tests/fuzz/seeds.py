@@ -15,6 +15,10 @@ import tempfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(PROJECT / "tests/cli"))
+
+from dump_tools import CUBIN, SECTION, sections_of  # noqa: E402
+
 TESTS = Path("src/tests")  # a copy, in the folder where the compilers run
 SEEDS = Path("seeds")
 KERNEL_SOURCES = [
@@ -42,8 +46,6 @@ st.global.u32 [%rd1], %r1;
 NVFORTRAN_NAMES = "void pgf90_init(void) {} void grid_(void) {} void grid_step_(void) {} int _a_8_;"
 LARGEST_PTX = 20_000
 KERNEL = re.compile(r"^(?:\.visible |\.weak )?\.entry .*?^}\n", re.MULTILINE | re.DOTALL)
-SECTION_HEADER = struct.Struct("<IIQQQQIIQQ")
-DUMP_CUBIN = 0x80000007
 
 
 def output_of(*command):
@@ -83,21 +85,16 @@ def add(fuzzers, *inputs):
             (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
 
 
-def section_headers(elf):
-    (start,) = struct.unpack_from("<Q", elf, 40)
-    (count,) = struct.unpack_from("<H", elf, 60)
-    table = elf[start : start + count * SECTION_HEADER.size]
-    return [list(header) for header in SECTION_HEADER.iter_unpack(table)]
-
-
 def contents(elf, header):
-    return elf[header[4] : header[4] + header[5]]
+    return elf[header.offset : header.offset + header.size]
 
 
 def section(elf, name):
-    headers = section_headers(elf)
+    headers = sections_of(elf)
     names = contents(elf, headers[struct.unpack_from("<H", elf, 62)[0]])
-    return next(contents(elf, each) for each in headers if names.startswith(name + b"\0", each[0]))
+    return next(
+        contents(elf, each) for each in headers if names.startswith(name + b"\0", each.name)
+    )
 
 
 def each_kernel_alone(ptx):
@@ -157,16 +154,16 @@ def add_images():
 
 def without_drivers_cubins(dump):
     """They are most of a dump, and no warp runs them."""
-    headers = section_headers(dump)
+    headers = []
     slim = bytearray(dump[:64])
-    for header in headers:
+    for header in sections_of(dump):
         kept = contents(dump, header)
-        if header[1] == DUMP_CUBIN and b"faults.cu" not in kept:
+        if header.type == CUBIN and b"faults.cu" not in kept:
             kept = b""
-        header[4:6] = len(slim), len(kept)
+        headers.append(header._replace(offset=len(slim), size=len(kept)))
         slim += kept
     struct.pack_into("<Q", slim, 40, len(slim))
-    return slim + b"".join(SECTION_HEADER.pack(*header) for header in headers)
+    return slim + b"".join(SECTION.pack(*header) for header in headers)
 
 
 def add_dumps():
